@@ -27,12 +27,12 @@ config.set('HAVE_HESSIAN', with_hessian)
 project_includes = include_directories('.', 'include')
 
 subdir('include')
-subdir('data')
 subdir('engine')
+subdir('cpu')
 subdir('cuda')
 
 engine_dep = declare_dependency(
-  link_with: static_library('engine', engine_sources, cuda_sources,
+  link_with: static_library('engine', engine_sources, cpu_sources, cuda_sources,
     include_directories: project_includes,
     dependencies: [engine_deps, cuda_deps],
     link_whole: engine_libraries,

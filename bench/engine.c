@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "bench/measure.h"
-#include "engine/limits.h"
-#include "engine/scan/detector.h"
+#include "engine/base/limits.h"
+#include "engine/detect/detector.h"
 
 typedef struct {
   const gchar *backend, *model, *size;

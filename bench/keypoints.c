@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-#include "engine/scene/keypoints.h"
-#include "tests/scene/dlib-keypoints.h"
+#include "engine/keypoints/keypoints.h"
+#include "tests/engine/keypoints/dlib-keypoints.h"
 
 #define WIDTH 1920
 #define HEIGHT 1080

@@ -13,3 +13,12 @@ if bench_app_dep.found()
       dependencies: [bench_dep, bench_app_dep])
   endforeach
 endif
+
+if not check_dep.found()
+  subdir_done()
+endif
+executable('bench-output', 'output.c', dependencies: output_test_dep)
+if with_hessian
+  executable('bench-keypoints', 'keypoints.c',
+    link_with: dlib_oracle, dependencies: engine_dep)
+endif

@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "tests/output/support.h"
+#include "tests/elements/output/support.h"
 
 #define N_OBJECTS 20
 #define N_FRAMES 600

@@ -1,6 +1,6 @@
 /* Stands in for the CUDA back end in a build without nvcc. */
 
-#include "engine/device.h"
+#include "engine/device/device.h"
 
 DetDevice *
 det_cuda_device_open (gint ordinal, GError **error)

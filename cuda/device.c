@@ -2,9 +2,9 @@
 
 #include "cuda/device.h"
 
-#include "cuda/kernels/pixels.h"
+#include "cuda/pixels.h"
 #include "cuda/memory.h"
-#include "engine/model/model.h"
+#include "engine/detect/model.h"
 
 /* One core takes longer to copy a frame than the GPU takes to scan it. */
 #define COPY_THREADS 4

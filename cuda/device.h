@@ -7,7 +7,7 @@
 #pragma once
 
 #include "cuda/driver.h"
-#include "engine/device.h"
+#include "engine/device/device.h"
 
 typedef struct {
   DetDevice parent;

@@ -4,7 +4,7 @@
 
 #include <cuda.h>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 
 /* cuda.h turns some of these into versioned names, which are what is looked
  * up. None is newer than CUDA 11. */

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "cuda/device.h"
-#include "cuda/kernels/pixels.h"
+#include "cuda/pixels.h"
 #include "cuda/resizer.h"
-#include "engine/cpu/cpu.h"
+#include "cpu/cpu.h"
 
 #define BAND_BYTES (256 << 10)
 

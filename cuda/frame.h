@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/stream.h"
-#include "engine/frame.h"
+#include "engine/device/frame.h"
 
 /* Makes later work on @stream wait until @frame's pixels are complete. */
 gboolean det_cuda_frame_order_before (

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/stream.h"
-#include "engine/device.h"
+#include "engine/device/device.h"
 
 /* Kernels reach pinned memory at its host address. */
 gpointer det_cuda_alloc (DetMemoryKind kind, gsize size, GError **error);

@@ -37,14 +37,23 @@ foreach architecture : architectures
 endforeach
 
 cuda_sources = files('device.c', 'driver.c', 'event.c', 'frame.c', 'memory.c', 'resizer.c',
-  'scanner.c', 'stream.c')
+  'stream.c',
+  'window/lane-scanner.c',
+  'cascade/cascade-scanner.c', 'cascade/chunks.c', 'cascade/generator.c',
+  'cascade/program.c', 'cascade/shape.c',
+  'hog/hog-scanner.c',
+  'heat/heat-grid.c')
 # NAME.cu becomes the array det_NAME_fatbin.
-cuda_kernels = files('kernels/pixels.cu')
+cuda_kernels = files('pixels.cu',
+  'cascade/cascade-global.cu', 'cascade/cascade-shared.cu', 'cascade/cascade-skip.cu',
+  'hog/hog-blocks.cu', 'hog/hog-confirm.cu', 'hog/hog-exact.cu', 'hog/hog-scores.cu',
+  'heat/heat.cu')
 # These become det_NAME_75_ptx and det_NAME_80_ptx as well.
-cuda_templates = []
-subdir('cascade')
-subdir('hog')
-subdir('scene')
+cuda_templates = files('cascade/cascade-shared.cu')
+if with_hessian
+  cuda_sources += files('keypoints/keypoint-finder.c')
+  cuda_kernels += files('keypoints/hessian.cu')
+endif
 
 images = []
 foreach kernel : cuda_kernels

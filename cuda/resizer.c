@@ -1,8 +1,8 @@
 #include "cuda/resizer.h"
 
 #include "cuda/device.h"
-#include "cuda/kernels/pixels.h"
-#include "engine/resize.h"
+#include "cuda/pixels.h"
+#include "engine/device/resize.h"
 
 gboolean
 det_cuda_resizer_init (

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/memory.h"
-#include "engine/plain.h"
+#include "engine/base/plain.h"
 
 typedef struct {
   CUfunction kernel;

@@ -1,12 +1,36 @@
-engine_sources = files('error.c', 'frame.c', 'results.c',
-  'scan/cascade-layout.c')
-engine_deps = [glib_dep, math_dep]
+engine_sources = files(
+  'base/cores.c', 'base/error.c', 'base/keyfile.c', 'base/polygon.c', 'base/pool.c',
+  'base/results.c', 'base/text.c',
+
+  'device/frame.c',
+
+  'storage/storage.c', 'storage/storage-list.c', 'storage/storage-xml.c',
+  'storage/storage-yaml.c',
+
+  'detect/mask.c', 'detect/model.c',
+
+  'window/changes.c', 'window/gate.c', 'window/group.c', 'window/hits.c', 'window/plan.c',
+  'window/tiles.c', 'window/window-detector.c', 'window/window-settings.c',
+
+  'cascade/cascade-builder.c', 'cascade/cascade-layout.c', 'cascade/read-cascade.c',
+
+  'hog/hog-tables.c', 'hog/read-hog.c',
+
+  'catalog/catalog.c', 'catalog/formats.c',
+
+  'track/family.c', 'track/matcher.c', 'track/motion.c', 'track/sightings.c',
+  'track/track.c', 'track/tracker.c',
+
+  'zones/passage.c', 'zones/saver.c', 'zones/shapes.c', 'zones/tally.c', 'zones/zones.c',
+
+  'heat/footprints.c', 'heat/heat-colors.c', 'heat/heat-map.c', 'heat/heat-painter.c',
+)
+if with_hessian
+  engine_sources += files('keypoints/anchors.c', 'keypoints/keypoints.c',
+    'keypoints/tamper.c', 'keypoints/thumbnail.c')
+endif
+engine_deps = [glib_dep, math_dep, dependency('threads')]
 # Code that needs compiler flags of its own, such as an instruction set.
 engine_libraries = []
 
-subdir('model')
-subdir('scan')
-subdir('track')
-subdir('scene')
 subdir('draw')
-subdir('cpu')

@@ -4,6 +4,7 @@ plugin_deps = [engine_dep, gst_deps]
 elements = []
 
 subdir('results')
+subdir('base')
 subdir('detect')
 subdir('track')
 subdir('scene')

@@ -1,4 +1,5 @@
-install_headers('gst/cudadetect/results.h', subdir: 'gstreamer-1.0/gst/cudadetect')
+install_headers('gst/cudadetect/pyramid.h', 'gst/cudadetect/results.h',
+  subdir: 'gstreamer-1.0/gst/cudadetect')
 
 # The headers are all that an application needs: there is no library to link.
 import('pkgconfig').generate(

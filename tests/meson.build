@@ -23,14 +23,6 @@ foreach backend : ['cpu', 'cuda']
   backend_envs += {backend: test_env + {'DETECT_TEST_BACKEND': backend}}
 endforeach
 
-engine_test_dep = declare_dependency(
-  link_with: static_library('testsupport', 'support/backend.c',
-    dependencies: engine_dep),
-  dependencies: engine_dep)
-element_test_dep = declare_dependency(
-  dependencies: [engine_test_dep, check_dep, gst_deps])
-
-foreach subject : ['model', 'scan', 'cpu', 'hog', 'cuda', 'detect', 'output',
-    'track', 'publish', 'scene', 'project']
-  subdir(subject)
+foreach folder : ['support', 'engine', 'cpu', 'cuda', 'elements', 'programs', 'project']
+  subdir(folder)
 endforeach

@@ -2,7 +2,7 @@
  * that fails the first stage, so a window is visited if the run of such
  * failures to its left is even. Applying that last keeps tiles independent. */
 
-#include "cuda/cascade/arguments.h"
+#include "cuda/cascade/cascade-arguments.h"
 
 static __device__ bool
 is_visited (const DetSkipWord *failures, int column)

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "cuda/cascade/arguments.h"
-#include "engine/scan/cascade-layout.h"
+#include "cuda/cascade/cascade-arguments.h"
+#include "engine/cascade/cascade-layout.h"
 
 typedef struct {
   GArray *chunks; /* DetChunk */

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "cuda/cascade/arguments.h"
-#include "engine/scan/cascade-layout.h"
+#include "cuda/cascade/cascade-arguments.h"
+#include "engine/cascade/cascade-layout.h"
 
 /* Returns the scan kernel's PTX with that many stages in it, and with the
  * DET_PTX_CONSTANTS of @constants, for g_free(). The cascade has integer

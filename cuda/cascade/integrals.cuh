@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "cuda/cascade/arguments.h"
+#include "cuda/cascade/cascade-arguments.h"
 
 struct TilePixels {
   const uint8_t *data;

@@ -3,10 +3,10 @@
 
 #pragma once
 
-#include "cuda/cascade/arguments.h"
+#include "cuda/cascade/cascade-arguments.h"
 #include "cuda/device.h"
 #include "cuda/memory.h"
-#include "engine/model/model.h"
+#include "engine/detect/model.h"
 
 typedef struct {
   DetDeviceCascade cascade;

@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include "cuda/cascade/arguments.h"
+#include "cuda/cascade/cascade-arguments.h"
 #include "cuda/device.h"
-#include "engine/model/model.h"
-#include "engine/scan/cascade-layout.h"
+#include "engine/detect/model.h"
+#include "engine/cascade/cascade-layout.h"
 
 /* Returns whether the tile fits shared memory. */
 gboolean det_tile_shape_choose (

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "cuda/cascade/arguments.h"
+#include "cuda/cascade/cascade-arguments.h"
 
 #define QUOTE_TOKEN(token) #token
 #define QUOTE(macro) QUOTE_TOKEN (macro)

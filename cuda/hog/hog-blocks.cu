@@ -6,7 +6,7 @@
  * rows, four threads a block add up those columns with the x factors.
  */
 
-#include "cuda/hog/arguments.h"
+#include "cuda/hog/hog-arguments.h"
 
 namespace
 {
@@ -53,7 +53,7 @@ rough_inverse (float value)
 
 /* OpenCV's polynomial arctangent, scaled so that bin k's centre is at k. */
 __device__ float
-position_among_bins (const DetHogFastModel &model, float dx, float dy)
+position_among_bins (const DetHogKernelModel &model, float dx, float dy)
 {
   float across = fabsf (dx), down = fabsf (dy);
   float t = fminf (across, down) *
@@ -90,7 +90,7 @@ __device__ void
 finish_cell (const DetHogArguments &args, const float (*columns)[COLUMNS_PITCH],
     int block, int cell_x, float (&cell)[BINS])
 {
-  const DetHogFastModel &model = args.fast;
+  const DetHogKernelModel &model = args.fast;
   float weights[12];
 
 #pragma unroll
@@ -135,7 +135,7 @@ __launch_bounds__ (THREADS, 5)
   __shared__ float pixels[2][CELL][THREADS + 2];
   __shared__ __align__ (16) float columns[2][2 * BINS][COLUMNS_PITCH];
 
-  const DetHogFastModel &model = args.fast;
+  const DetHogKernelModel &model = args.fast;
   const DetHogJob job =
       args.jobs[find_hog_job (args, &DetHogJob::first_block_tile)];
   int tile = blockIdx.x - job.first_block_tile, thread = threadIdx.x;

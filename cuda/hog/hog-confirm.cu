@@ -2,7 +2,7 @@
  * batch's hits to the host. About every other frame has such a window, and the
  * whole GPU waits for it, so even that one is spread over many threads. */
 
-#include "cuda/hog/arguments.h"
+#include "cuda/hog/hog-arguments.h"
 
 namespace
 {

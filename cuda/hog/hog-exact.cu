@@ -1,6 +1,6 @@
 /* HOG in OpenCV's own order of operations: for any geometry. */
 
-#include "cuda/hog/arguments.h"
+#include "cuda/hog/hog-arguments.h"
 
 constexpr int THREADS = DET_HOG_EXACT_THREADS;
 

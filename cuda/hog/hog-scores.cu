@@ -7,7 +7,7 @@
  * multiply-adds.
  */
 
-#include "cuda/hog/arguments.h"
+#include "cuda/hog/hog-arguments.h"
 
 namespace
 {

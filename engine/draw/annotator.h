@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/draw/canvas.h"
-#include "engine/results.h"
+#include "engine/base/results.h"
 
 typedef struct {
   gboolean show_labels, show_confidence, show_zones, show_keypoints;

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "engine/plain.h"
+#include "engine/base/plain.h"
 
 #define DET_CANVAS_MAX_PLANES 3
 #define DET_CANVAS_MAX_CHANNELS 4

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "engine/plain.h"
+#include "engine/base/plain.h"
 
 /* ASCII, and other Latin letters without their accents. */
 DetPlane det_stroke_font_render (const gchar *text, gint height);

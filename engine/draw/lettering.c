@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "engine/draw/font.h"
-#include "engine/luma.h"
+#include "engine/device/luma.h"
 
 #define MAX_CHARACTERS 48
 #define MAX_CACHED_PLATES 2048

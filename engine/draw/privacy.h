@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/results.h"
+#include "engine/base/results.h"
 
 typedef struct {
   const GQuark *labels; /* none means all */

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "engine/results.h"
+#include "engine/base/results.h"
 
 /* Each row keeps only its best offers, which bounds time and memory. */
 #define DET_MATCHER_MAX_OFFERS 16

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "engine/track/geometry.h"
+#include "engine/base/polygon.h"
 
 /* Standard deviations. A box's size is the root of its area. */
 static const gdouble CENTRE_NOISE = 0.1; /* sizes */

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-#include "engine/plain.h"
+#include "engine/base/plain.h"
 
 /* A box as the filter measures it. */
 typedef struct {

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "engine/results.h"
+#include "engine/base/results.h"
 #include "engine/track/motion.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/results.h"
+#include "engine/base/results.h"
 
 /* Of the boxes in one frame that are tracked, and of all tracks. */
 #define DET_TRACKER_MAX_OBJECTS 4096

@@ -1,6 +1,6 @@
 #include "gst/detect/gstdetectdetector.h"
 
-#include "engine/scan/geometry.h"
+#include "engine/base/box.h"
 #include "gst/detect/gstdetectmessages.h"
 #include "gst/results/gstdetectresults.h"
 

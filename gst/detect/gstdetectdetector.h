@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "gst/detect/gstdetectfilter.h"
-#include "gst/detect/gstdetectproperties.h"
+#include "gst/base/gstdetectfilter.h"
+#include "gst/detect/gstdetectoptions.h"
 
 #define GST_TYPE_DETECT_DETECTOR (gst_detect_detector_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstDetectDetector, gst_detect_detector, GST,

@@ -17,9 +17,9 @@
 #include <gst/cudadetect/pyramid.h>
 #include <math.h>
 
-#include "engine/scan/plan.h"
-#include "gst/detect/gstdetectfilter.h"
-#include "gst/detect/gstdetectpyramidmeta.h"
+#include "engine/window/plan.h"
+#include "gst/base/gstdetectfilter.h"
+#include "gst/base/gstdetectpyramidmeta.h"
 #include "gst/results/gstdetectresults.h"
 
 #define DEFAULT_SCALE_FACTOR 1.1

@@ -1,7 +1,7 @@
 #include "gst/detect/gstdetectsetup.h"
 
-#include "engine/scan/geometry.h"
-#include "engine/scan/settings.h"
+#include "engine/base/box.h"
+#include "engine/window/window-settings.h"
 
 void
 gst_detect_options_clear (GstDetectOptions *options)

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/scan/detector.h"
+#include "engine/detect/detector.h"
 
 typedef enum {
   GST_DETECT_MESSAGES_NONE,

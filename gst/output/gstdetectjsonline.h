@@ -4,7 +4,7 @@
 
 #include <gst/gst.h>
 
-#include "engine/results.h"
+#include "engine/base/results.h"
 
 typedef struct {
   const gchar *source;

@@ -21,7 +21,7 @@
 #include "engine/draw/annotator.h"
 #include "engine/draw/obscure.h"
 #include "engine/draw/privacy.h"
-#include "gst/output/gstdetectcanvas.h"
+#include "gst/base/gstdetectcanvas.h"
 #include "gst/results/gstdetectresults.h"
 
 /* The other modes are the values of DetObscureStyle, plus one. */
@@ -41,13 +41,13 @@ typedef struct {
   gdouble margin, hold_seconds;
   gboolean fail_closed;
   DetAnnotatorSettings drawing;
-} Settings;
+} OverlaySettings;
 
 struct _GstDetectOverlay {
   GstBaseTransform parent;
 
   /* Under the object lock. */
-  Settings settings;
+  OverlaySettings settings;
   gchar *labels;
 
   GstVideoInfo info;
@@ -117,7 +117,8 @@ map_frame (GstDetectOverlay *self, GstBuffer *buffer, GstVideoFrame *frame)
 }
 
 static GstFlowReturn
-draw (GstDetectOverlay *self, const Settings *settings, GstBuffer *buffer)
+draw (
+    GstDetectOverlay *self, const OverlaySettings *settings, GstBuffer *buffer)
 {
   GstVideoFrame frame;
   DetCanvas canvas;
@@ -163,8 +164,8 @@ warn_of_unseen_frame (GstDetectOverlay *self, GQuark label)
 }
 
 static GstFlowReturn
-hide (GstDetectOverlay *self, const Settings *settings, GstBuffer *buffer,
-    gdouble seconds)
+hide (GstDetectOverlay *self, const OverlaySettings *settings,
+    GstBuffer *buffer, gdouble seconds)
 {
   DetPrivacySettings privacy = { (const GQuark *) settings->labels->data,
     settings->labels->len, settings->margin, settings->hold_seconds };
@@ -193,7 +194,7 @@ gst_detect_overlay_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
   gdouble seconds = advance_clock (self, buffer);
   GstFlowReturn flow = GST_FLOW_OK;
   gboolean has_drawing;
-  Settings settings;
+  OverlaySettings settings;
 
   GST_OBJECT_LOCK (self);
   settings = self->settings;
@@ -274,7 +275,7 @@ set_labels (GstDetectOverlay *self, const gchar *text)
 
 /* Where a gboolean or gdouble property is kept. */
 static gpointer
-find_setting (Settings *settings, guint id)
+find_setting (OverlaySettings *settings, guint id)
 {
   gpointer places[] = {
     [PROP_MARGIN] = &settings->margin,

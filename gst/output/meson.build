@@ -1,3 +1,3 @@
-plugin_sources += files('gstdetectcanvas.c', 'gstdetectjson.c',
-  'gstdetectjsonline.c', 'gstdetectoverlay.c')
+plugin_sources += files('gstdetectjson.c', 'gstdetectjsonline.c',
+  'gstdetectoverlay.c')
 elements += ['detectjson', 'detectoverlay', 'overlay']

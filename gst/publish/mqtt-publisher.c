@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "engine/error.h"
+#include "engine/base/error.h"
 #include "gst/publish/mqtt-connection.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_detect_mqtt_sink_debug);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "engine/text.h"
+#include "engine/base/text.h"
 
 #define MAX_TEXT_BYTES 65535
 #define PLAIN_PORT 1883

@@ -5,7 +5,7 @@
 
 #include <gst/gst.h>
 
-#include "engine/results.h"
+#include "engine/base/results.h"
 
 /* Appends a DetObject for each detection, by rising `id`: that of its entry. */
 void gst_detect_analytics_read (GstBuffer *buffer, GArray *detections);

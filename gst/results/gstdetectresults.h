@@ -5,7 +5,7 @@
 
 #include <gst/video/video.h>
 
-#include "engine/results.h"
+#include "engine/base/results.h"
 
 /* The formats that every video element takes, and those of readers. */
 #define GST_DETECT_DRAW_FORMATS \

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gst/output/gstdetectcanvas.h"
+#include "gst/base/gstdetectcanvas.h"
 
 #define ENCODING_TIMEOUT (60 * GST_SECOND)
 

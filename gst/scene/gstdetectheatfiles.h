@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/scene/heat-painter.h"
+#include "engine/heat/heat-painter.h"
 
 /* Whether a file could be saved there, as far as that can be known before. */
 gboolean gst_detect_heat_check_location (const gchar *path, GError **error);

@@ -15,9 +15,9 @@
 
 #include <gst/cudadetect/pyramid.h>
 
-#include "engine/scene/footprints.h"
-#include "gst/detect/gstdetectbackend.h"
-#include "gst/output/gstdetectcanvas.h"
+#include "engine/heat/footprints.h"
+#include "gst/base/gstdetectbackend.h"
+#include "gst/base/gstdetectcanvas.h"
 #include "gst/scene/gstdetectheatfiles.h"
 #include "gst/track/gstdetecttrack.h"
 
@@ -43,7 +43,7 @@ typedef struct {
   gdouble half_life;
   GQuark label; /* 0 for all */
   DetHeatStyle style;
-} Settings;
+} HeatMapSettings;
 
 #define GST_TYPE_DETECT_HEAT_MAP (gst_detect_heat_map_get_type ())
 G_DECLARE_FINAL_TYPE (GstDetectHeatMap, gst_detect_heat_map, GST,
@@ -54,7 +54,7 @@ struct _GstDetectHeatMap {
   GstDetectBackend *backend;
 
   /* Under the object lock. */
-  Settings settings;
+  HeatMapSettings settings;
   gchar *png_location, *csv_location;
   gboolean wants_reset;
 
@@ -194,7 +194,7 @@ gst_detect_heat_map_process (
   GArray *objects = moment->results->objects;
 
   GST_OBJECT_LOCK (self);
-  Settings settings = self->settings;
+  HeatMapSettings settings = self->settings;
   gboolean begins = self->wants_reset;
   self->wants_reset = FALSE;
   GST_OBJECT_UNLOCK (self);
@@ -523,7 +523,7 @@ static void
 gst_detect_heat_map_init (GstDetectHeatMap *self)
 {
   self->backend = gst_detect_backend_new (GST_ELEMENT (self));
-  self->settings = (Settings){
+  self->settings = (HeatMapSettings){
     .columns = DEFAULT_COLUMNS,
     .style = { .opacity = DEFAULT_OPACITY, .legend = TRUE },
   };

@@ -12,8 +12,8 @@
  * ]|
  */
 
-#include "engine/scene/tamper.h"
-#include "gst/detect/gstdetectfilter.h"
+#include "engine/keypoints/tamper.h"
+#include "gst/base/gstdetectfilter.h"
 #include "gst/results/gstdetectresults.h"
 
 #define DEFAULT_THRESHOLD 26
@@ -37,7 +37,7 @@ typedef struct {
   gboolean watch;
   DetTamperSettings tamper;
   guint view; /* counts the relearn signals */
-} Settings;
+} HessianSettings;
 
 #define GST_TYPE_DETECT_HESSIAN (gst_detect_hessian_get_type ())
 G_DECLARE_FINAL_TYPE (
@@ -46,8 +46,8 @@ G_DECLARE_FINAL_TYPE (
 struct _GstDetectHessian {
   GstDetectFilter parent;
 
-  Settings settings; /* under the object lock */
-  Settings in_flight[DET_MAX_IN_FLIGHT];
+  HessianSettings settings; /* under the object lock */
+  HessianSettings in_flight[DET_MAX_IN_FLIGHT];
   DetKeypointFinder *finder;
 
   /* Of the thread that collects. */
@@ -102,7 +102,7 @@ gst_detect_hessian_submit (
     GstDetectFilter *filter, GstDetectJob *job, GError **error)
 {
   GstDetectHessian *self = GST_DETECT_HESSIAN (filter);
-  const Settings *settings = &self->in_flight[job->slot];
+  const HessianSettings *settings = &self->in_flight[job->slot];
   DetKeypointSettings search = settings->watch
       ? det_tamper_widen (&settings->keypoints)
       : settings->keypoints;
@@ -138,8 +138,8 @@ seconds_since_last_frame (GstDetectHessian *self, const GstDetectJob *job)
 
 /* Returns TRUE if it filled in @event. */
 static gboolean
-watch_view (GstDetectHessian *self, GstDetectJob *job, const Settings *settings,
-    DetEvent *event)
+watch_view (GstDetectHessian *self, GstDetectJob *job,
+    const HessianSettings *settings, DetEvent *event)
 {
   if (settings->view != self->view)
     det_tamper_relearn (self->tamper);
@@ -163,7 +163,7 @@ static void
 gst_detect_hessian_finish (GstDetectFilter *filter, GstDetectJob *job)
 {
   GstDetectHessian *self = GST_DETECT_HESSIAN (filter);
-  const Settings *settings = &self->in_flight[job->slot];
+  const HessianSettings *settings = &self->in_flight[job->slot];
   DetEvent event;
 
   if (settings->watch ? watch_view (self, job, settings, &event)
@@ -197,7 +197,7 @@ static void
 gst_detect_hessian_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  Settings *settings = &GST_DETECT_HESSIAN (object)->settings;
+  HessianSettings *settings = &GST_DETECT_HESSIAN (object)->settings;
 
   GST_OBJECT_LOCK (object);
   switch (id) {
@@ -229,7 +229,7 @@ static void
 gst_detect_hessian_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  const Settings *settings = &GST_DETECT_HESSIAN (object)->settings;
+  const HessianSettings *settings = &GST_DETECT_HESSIAN (object)->settings;
 
   GST_OBJECT_LOCK (object);
   switch (id) {
@@ -340,7 +340,7 @@ gst_detect_hessian_class_init (GstDetectHessianClass *klass)
 static void
 gst_detect_hessian_init (GstDetectHessian *self)
 {
-  self->settings = (Settings){
+  self->settings = (HessianSettings){
     .keypoints = { DEFAULT_THRESHOLD, DEFAULT_OCTAVES, DEFAULT_MAX_POINTS },
     .tamper = { DET_TAMPER_DEFAULT_SECONDS, DET_TAMPER_DEFAULT_LOSS },
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gst/track/gstdetecttimeline.h"
+#include "gst/base/gstdetecttimeline.h"
 
 #define GST_TYPE_DETECT_TRACK (gst_detect_track_get_type ())
 G_DECLARE_FINAL_TYPE (

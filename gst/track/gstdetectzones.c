@@ -21,9 +21,9 @@
  * ]|
  */
 
-#include "engine/track/saver.h"
-#include "engine/track/shapes.h"
-#include "engine/track/zones.h"
+#include "engine/zones/saver.h"
+#include "engine/zones/shapes.h"
+#include "engine/zones/zones.h"
 #include "gst/track/gstdetecttrack.h"
 
 /* Frames with objects after which any tracker would have shown itself. */

@@ -1,3 +1,2 @@
-plugin_sources += files('gstdetecttimeline.c', 'gstdetecttrack.c',
-  'gstdetectzones.c')
+plugin_sources += files('gstdetecttrack.c', 'gstdetectzones.c')
 elements += ['detecttrack', 'detectzones']

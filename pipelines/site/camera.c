@@ -12,7 +12,7 @@
 #define SILENCE_LIMIT (20 * G_TIME_SPAN_SECOND)
 
 struct Camera {
-  const Entry *entry;
+  const CameraEntry *entry;
   const gchar *snapshots;
   gchar *uri;
   gboolean live;
@@ -220,7 +220,7 @@ append (Camera *self, const gchar *factory, const gchar *role, GError **error)
 static gboolean
 append_analysis (Camera *self, GError **error)
 {
-  const Entry *entry = self->entry;
+  const CameraEntry *entry = self->entry;
 
   if (!append (
           self, entry_get (entry, "detector", "cudahog"), "detector", error))
@@ -240,7 +240,7 @@ append_analysis (Camera *self, GError **error)
 static gboolean
 append_output (Camera *self, GError **error)
 {
-  const Entry *entry = self->entry;
+  const CameraEntry *entry = self->entry;
   gboolean publish = entry_get (entry, "mqtt.host", NULL) != NULL;
   g_autofree gchar *topic = g_strconcat (
       entry_get (entry, "topic-prefix", "cameras"), "/", entry->name, NULL);
@@ -263,7 +263,7 @@ append_output (Camera *self, GError **error)
 
 Camera *
 camera_new (
-    const Entry *entry, gint gpu, const gchar *snapshots, GError **error)
+    const CameraEntry *entry, gint gpu, const gchar *snapshots, GError **error)
 {
   g_autoptr (Camera) self = g_new0 (Camera, 1);
   const gchar *place = entry_get (entry, "uri", NULL);

@@ -8,7 +8,7 @@ typedef struct Camera Camera;
 
 /* @gpu is -1 for the CPU, and @snapshots a folder or NULL. */
 Camera *camera_new (
-    const Entry *entry, gint gpu, const gchar *snapshots, GError **error);
+    const CameraEntry *entry, gint gpu, const gchar *snapshots, GError **error);
 void camera_free (Camera *self);
 
 void camera_start (Camera *self);

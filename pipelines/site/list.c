@@ -12,7 +12,7 @@
 static void
 entry_free (gpointer data)
 {
-  Entry *self = data;
+  CameraEntry *self = data;
 
   g_hash_table_unref (self->keys);
   g_free (self->name);
@@ -20,7 +20,8 @@ entry_free (gpointer data)
 }
 
 static gboolean
-read_group (Entry *self, GKeyFile *file, const gchar *group, GError **error)
+read_group (
+    CameraEntry *self, GKeyFile *file, const gchar *group, GError **error)
 {
   g_auto (GStrv) keys = g_key_file_get_keys (file, group, NULL, NULL);
 
@@ -40,7 +41,7 @@ add_camera (
   if (!g_str_has_prefix (group, CAMERA_PREFIX))
     return FAIL (error, "[%s] is neither [defaults] nor [camera NAME]", group);
 
-  Entry *entry = g_new0 (Entry, 1);
+  CameraEntry *entry = g_new0 (CameraEntry, 1);
   entry->name = g_strstrip (g_strdup (group + strlen (CAMERA_PREFIX)));
   entry->keys = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_ptr_array_add (entries, entry);
@@ -76,7 +77,7 @@ list_load (const gchar *path, GError **error)
 }
 
 const gchar *
-entry_get (const Entry *self, const gchar *key, const gchar *fallback)
+entry_get (const CameraEntry *self, const gchar *key, const gchar *fallback)
 {
   const gchar *value = g_hash_table_lookup (self->keys, key);
 
@@ -105,7 +106,7 @@ set_property (GstElement *element, const gchar *name, const gchar *text)
 }
 
 gboolean
-entry_configure (const Entry *self, GstElement *element, GError **error)
+entry_configure (const CameraEntry *self, GstElement *element, GError **error)
 {
   g_autofree gchar *role = g_strconcat (GST_OBJECT_NAME (element), ".", NULL);
   GHashTableIter iter;

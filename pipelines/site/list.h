@@ -7,15 +7,15 @@
 typedef struct {
   gchar *name;
   GHashTable *keys; /* with the defaults filled in */
-} Entry;
+} CameraEntry;
 
 /* Returns the entries in the file's order. */
 GPtrArray *list_load (const gchar *path, GError **error);
 
 const gchar *entry_get (
-    const Entry *self, const gchar *key, const gchar *fallback);
+    const CameraEntry *self, const gchar *key, const gchar *fallback);
 
 /* Sets a property of @element for each key "ROLE.PROPERTY", where the role is
  * the element's name. */
 gboolean entry_configure (
-    const Entry *self, GstElement *element, GError **error);
+    const CameraEntry *self, GstElement *element, GError **error);

@@ -74,7 +74,7 @@ make_cameras (Site *site, GError **error)
 
   gpus_prefer_decoders ();
   for (guint64 i = site->shard; i < site->entries->len; i += site->n_shards) {
-    const Entry *entry = site->entries->pdata[i];
+    const CameraEntry *entry = site->entries->pdata[i];
     gint gpu = n_gpus ? (gint) (site->cameras->len % n_gpus) : -1;
     Camera *camera = camera_new (entry, gpu, site->snapshots, error);
 

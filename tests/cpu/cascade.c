@@ -1,11 +1,11 @@
 /* Whole cascade scans, scalar and SIMD and on any number of threads, against a
  * plain scan that has no tiles and no sieve. */
 
-#include "engine/cpu/cascade/sieve.h"
-#include "engine/cpu/device.h"
-#include "engine/limits.h"
-#include "engine/scan/cascade-layout.h"
-#include "tests/cpu/made-up.h"
+#include "cpu/cascade/sieve.h"
+#include "cpu/device.h"
+#include "engine/base/limits.h"
+#include "engine/cascade/cascade-layout.h"
+#include "tests/cpu/made-up-cascade.h"
 
 typedef struct {
   const DetModel *model;

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "engine/cpu/cpu.h"
+#include "cpu/cpu.h"
 
 /* Skips the running test, and returns FALSE, if there is no SIMD to compare. */
 static inline gboolean

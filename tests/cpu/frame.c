@@ -1,7 +1,7 @@
 /* Frames and levels on the CPU, against the formulas that define them. */
 
-#include "engine/cpu/device.h"
-#include "engine/resize.h"
+#include "cpu/device.h"
+#include "engine/device/resize.h"
 #include "tests/cpu/checkasm.h"
 
 /* Large enough for several bands, and for two runs of columns. */

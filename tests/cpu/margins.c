@@ -1,8 +1,8 @@
 /* The sieve's margins against the worst case, which no picture comes near. */
 
-#include "engine/cpu/cascade/routines.h"
+#include "cpu/cascade/sieve-routines.h"
 #include "tests/cpu/checkasm.h"
-#include "tests/cpu/made-up.h"
+#include "tests/cpu/made-up-cascade.h"
 
 /* One stump a stage, so that the sieve keeps the order of the nodes. */
 static const MadeUpKind kind = { "stumps", { 40, 40 }, .trees = 1,

@@ -1,6 +1,6 @@
 /* The pixel routines: SIMD against scalar. */
 
-#include "engine/cpu/pixels.h"
+#include "cpu/pixels.h"
 
 #include "tests/cpu/checkasm.h"
 

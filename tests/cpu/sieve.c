@@ -1,9 +1,9 @@
 /* The sieve's routines: SIMD against scalar, and deviations against exact ones.
  */
 
-#include "engine/cpu/cascade/routines.h"
+#include "cpu/cascade/sieve-routines.h"
 #include "tests/cpu/checkasm.h"
-#include "tests/cpu/made-up.h"
+#include "tests/cpu/made-up-cascade.h"
 
 #define MAX_WINDOWS (DET_TILE_COLUMNS * DET_TILE_HEIGHT)
 
@@ -89,19 +89,20 @@ static void
 compare_stage (const Tile *tile, const DetSieveStage *stage, gint n_groups)
 {
   const DetSieveLayout *layout = &tile->sieve.layout;
-  g_autofree DetGroup *groups = g_new (DetGroup, n_groups);
+  g_autofree DetSieveGroup *groups = g_new (DetSieveGroup, n_groups);
   CheckOutput failed[2];
 
   for (gint i = 0; i < n_groups; i++) {
     gint row = g_test_rand_int_range (0, tile->grid.height);
     gint column = g_test_rand_int_range (0, tile->grid.width);
 
-    groups[i] = (DetGroup){ row * layout->step * layout->pitch + column,
+    groups[i] = (DetSieveGroup){ row * layout->step * layout->pitch + column,
       row * DET_TILE_COLUMNS + column };
   }
   for (gint i = 0; i < 2; i++) {
     const Side *side = &tile->sides[i];
-    DetGroups in = { side->sums.data, side->deviations.data, groups, n_groups };
+    DetSieveGroups in = { side->sums.data, side->deviations.data, groups,
+      n_groups };
 
     failed[i] = check_output_new (2 * n_groups);
     if (tile->model->cascade.is_lbp)

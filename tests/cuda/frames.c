@@ -1,6 +1,6 @@
 /* Gray planes, levels and cell means on the GPU against those on the CPU. */
 
-#include "engine/frame.h"
+#include "engine/device/frame.h"
 #include "tests/support/backend.h"
 
 static const DetLumaFormat formats[] = {

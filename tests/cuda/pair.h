@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/scan/detector.h"
+#include "engine/detect/detector.h"
 
 #define CLIP_WIDTH 1920
 #define CLIP_HEIGHT 1080

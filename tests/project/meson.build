@@ -15,3 +15,8 @@ foreach way : ['meson_install', 'subproject_from_git', 'debian_packages']
   test(way.replace('_', '-'), python, args: [files('installed.py'), 'Installed.test_' + way],
     env: test_env, depends: plugin, suite: ['project', 'slow'], timeout: 900, priority: 10)
 endforeach
+
+# The installed header compiles alone.
+static_library('header', 'header.c',
+  add_languages('cpp', required: false, native: false) ? ['header.cpp'] : [],
+  dependencies: cudadetect_dep)

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/device.h"
+#include "engine/device/device.h"
 
 /* "cpu" or "cuda", for the elements' `backend` property. */
 const gchar *test_backend_name (void);

@@ -1,0 +1,56 @@
+/* HOG's inner loops, as a table that SIMD code overwrites. */
+
+#pragma once
+
+#include "cpu/cpu.h"
+#include "engine/hog/hog-tables.h"
+
+/* Rows of cells come in groups of this many, and rows of scores in two. */
+#define DET_HOG_GROUP 8
+#define DET_HOG_SCORE_GROUP (2 * DET_HOG_GROUP)
+
+/* How many floats `block_row` keeps for each cell. */
+#define DET_HOG_STATE_PER_CELL 196
+
+/* What makes a block of the standard geometry. */
+typedef struct {
+  DetHogShape shape;
+  DetHogAxisWeights weights;
+  gboolean is_signed;
+  gfloat intensities[256];
+} DetHogBlockRule;
+
+/* A row of standard blocks. Value v of block i is values[v * pitch + i]. */
+typedef struct {
+  gfloat *values; /* aligned to a group, as is the pitch */
+  gint pitch;
+} DetHogBlockRow;
+
+/* What a row of blocks adds to one row of windows. */
+typedef struct {
+  const gfloat *weights; /* of one row of the window, block by block */
+  gfloat *scores;
+} DetHogScoreRow;
+
+typedef struct {
+  /* The exact votes of a row of pixels, which have a rim of one. */
+  void (*votes) (const DetHogShape *shape, const guint8 *pixels, gint stride,
+      gint width, DetHogVote *votes);
+
+  /* Takes the next row of @n_cells cells, whose @pixels have a rim of one, and
+   * writes the blocks that it forms with the row before. The last block, and
+   * all those of a first row, are meaningless. @state is aligned, starts as
+   * zeros and belongs to the routine. */
+  void (*block_row) (const DetHogBlockRule *rule, const guint8 *pixels,
+      gint stride, gint n_cells, gfloat *state, const DetHogBlockRow *blocks);
+
+  /* Adds to @n_windows scores of each of @rows. A window is @width blocks wide,
+   * and one starts at every block. */
+  void (*score_rows) (const DetHogBlockRow *blocks, gint width, gint n_windows,
+      const DetHogScoreRow *rows, gint n_rows);
+} DetHogRoutines;
+
+DetHogRoutines det_hog_routines (DetCpuFlags flags);
+void det_hog_routines_use_avx2 (DetHogRoutines *routines);
+
+DetHogBlockRule det_hog_block_rule (const DetModel *model);

@@ -1,0 +1,102 @@
+#include "cpu/window/tile-scanner.h"
+
+#include "engine/base/limits.h"
+
+typedef struct DetTileSlot {
+  DetFrame *frame;
+  const DetPlan *plan;
+} DetTileSlot;
+
+static gboolean
+scanner_submit (DetScanner *scanner, guint slot, DetFrame *frame,
+    const DetPlan *plan, GError **error)
+{
+  ((DetTileScanner *) scanner)->slots[slot] = (DetTileSlot){ frame, plan };
+  return TRUE;
+}
+
+static void
+scan_tile (gpointer data, guint index, guint worker)
+{
+  DetTileScanner *self = data;
+  GArray *hits = self->hits[worker];
+  guint before = hits->len;
+
+  if (g_atomic_int_get (&self->n_hits) > DET_MAX_HITS)
+    return;
+  self->ops->scan (
+      self, self->tiles->data + index * self->ops->tile_size, worker, hits);
+  if (hits->len > before)
+    g_atomic_int_add (&self->n_hits, hits->len - before);
+}
+
+static gboolean
+scanner_collect (DetScanner *scanner, guint slot, GArray *hits, GError **error)
+{
+  DetTileScanner *self = (DetTileScanner *) scanner;
+
+  self->plan = self->slots[slot].plan;
+  if (self->tiles_serial != self->plan->serial) {
+    g_array_set_size (self->tiles, 0);
+    self->ops->cut (self);
+    self->tiles_serial = self->plan->serial;
+  }
+
+  self->n_hits = 0;
+  for (guint i = 0; i < self->n_workers; i++)
+    g_array_set_size (self->hits[i], 0);
+  det_cpu_levels_prepare (self->levels, self->slots[slot].frame, self->plan);
+  det_cpu_run (self->device, scan_tile, self, self->tiles->len);
+
+  if (self->n_hits > DET_MAX_HITS) {
+    g_set_error (error, DET_ERROR, DET_ERROR_LIMIT,
+        "the model finds more than the limit of %d hits in one frame",
+        DET_MAX_HITS);
+    return FALSE;
+  }
+  for (guint i = 0; i < self->n_workers; i++)
+    g_array_append_vals (hits, self->hits[i]->data, self->hits[i]->len);
+  return TRUE;
+}
+
+static void
+scanner_free (DetScanner *scanner)
+{
+  DetTileScanner *self = (DetTileScanner *) scanner;
+
+  self->ops->clear (self);
+  for (guint i = 0; i < self->n_workers; i++)
+    g_array_unref (self->hits[i]);
+  g_free (self->hits);
+  g_free (self->slots);
+  g_array_unref (self->tiles);
+  det_cpu_levels_free (self->levels);
+  det_model_unref (self->model);
+  det_device_unref (self->device);
+  g_free (self);
+}
+
+gpointer
+det_tile_scanner_new (gsize size, const DetTileScannerOps *ops,
+    DetDevice *device, DetModel *model, guint slots)
+{
+  static const DetScannerOps scanner_ops = {
+    .submit = scanner_submit,
+    .collect = scanner_collect,
+    .free = scanner_free,
+  };
+  DetTileScanner *self = g_malloc0 (size);
+
+  self->parent.ops = &scanner_ops;
+  self->ops = ops;
+  self->device = det_device_ref (device);
+  self->n_workers = det_cpu_device_workers (device);
+  self->model = det_model_ref (model);
+  self->levels = det_cpu_levels_new (device);
+  self->tiles = g_array_new (FALSE, FALSE, ops->tile_size);
+  self->slots = g_new0 (DetTileSlot, slots);
+  self->hits = g_new (GArray *, self->n_workers);
+  for (guint i = 0; i < self->n_workers; i++)
+    self->hits[i] = g_array_new (FALSE, FALSE, sizeof (DetHit));
+  return self;
+}

@@ -1,0 +1,39 @@
+/* What the CPU's scanners have in common: they cut a plan into tiles, which the
+ * workers scan when the slot is collected. */
+
+#pragma once
+
+#include "cpu/cpu.h"
+
+typedef struct DetTileScanner DetTileScanner;
+
+typedef struct {
+  gsize tile_size;
+  /* Fills `tiles`, which is empty, from `plan`. */
+  void (*cut) (DetTileScanner *scanner);
+  /* Appends the DetHits of one tile. */
+  void (*scan) (
+      DetTileScanner *scanner, gconstpointer tile, guint worker, GArray *hits);
+  void (*clear) (DetTileScanner *scanner);
+} DetTileScannerOps;
+
+struct DetTileScanner {
+  DetScanner parent;
+  const DetTileScannerOps *ops;
+  DetDevice *device;
+  guint n_workers;
+  DetModel *model;
+  DetCpuLevels *levels;
+  const DetPlan *plan; /* that is being scanned */
+  GArray *tiles;
+
+  /*< private >*/
+  struct DetTileSlot *slots;
+  guint64 tiles_serial;
+  GArray **hits; /* one a worker */
+  gint n_hits;
+};
+
+/* Returns @size bytes that begin with a DetTileScanner; the rest is zero. */
+gpointer det_tile_scanner_new (gsize size, const DetTileScannerOps *ops,
+    DetDevice *device, DetModel *model, guint slots);

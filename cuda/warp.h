@@ -1,0 +1,56 @@
+/* Small things that kernels and their host code share. */
+
+#pragma once
+
+#include "engine/base/plain.h"
+
+#define DET_WARP 32
+
+#ifdef __CUDACC__
+
+constexpr unsigned ALL_LANES = 0xffffffff;
+
+__device__ inline int
+warp_sum (int value)
+{
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync (ALL_LANES, value);
+#else
+  for (int distance = DET_WARP / 2; distance > 0; distance /= 2)
+    value += __shfl_xor_sync (ALL_LANES, value, distance);
+  return value;
+#endif
+}
+
+/* Includes the lane's own value. */
+__device__ inline int
+warp_prefix_sum (int value)
+{
+  for (int distance = 1; distance < DET_WARP; distance *= 2) {
+    int before = __shfl_up_sync (ALL_LANES, value, distance);
+
+    value += threadIdx.x % DET_WARP >= distance ? before : 0;
+  }
+  return value;
+}
+
+/* One launch covers a list of jobs of different sizes, each of which names the
+ * first block that works on it. Returns the index of @block's job. */
+template <typename Job>
+__device__ inline int
+find_job (const Job *jobs, int n_jobs, int32_t Job::*first_block, int block)
+{
+  int low = 0, high = n_jobs - 1;
+
+  while (low < high) {
+    int middle = (low + high + 1) / 2;
+
+    if (jobs[middle].*first_block <= block)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return low;
+}
+
+#endif

@@ -1,0 +1,336 @@
+#include "engine/window/group.h"
+
+#include "engine/base/box.h"
+
+/* Boxes of one size and y, from left to right. */
+typedef struct {
+  gint y;
+  guint first, end;
+} BoxRow;
+
+/* Rows of one size, from top to bottom. */
+typedef struct {
+  DetSize size;
+  guint first, end;
+} Layer;
+
+typedef struct {
+  gint64 x, y, width, height;
+  gfloat score;
+  guint count;
+} Sum;
+
+/* A group in the list of those whose corners share a cell of a grid. */
+typedef struct {
+  gint next;
+  gboolean swallowed;
+} GridEntry;
+
+struct DetGrouper {
+  DetModelKind kind;
+  GArray *rows, *layers, *sums, *entries;
+  GArray *leaders; /* guint: an earlier box of the same group, or the box */
+  GArray *cells; /* gint: the first GridEntry, or NO_ENTRY */
+};
+
+#define NO_ENTRY (-1)
+
+DetGrouper *
+det_grouper_new (DetModelKind kind)
+{
+  DetGrouper *self = g_new0 (DetGrouper, 1);
+
+  self->kind = kind;
+  self->rows = g_array_new (FALSE, FALSE, sizeof (BoxRow));
+  self->layers = g_array_new (FALSE, FALSE, sizeof (Layer));
+  self->sums = g_array_new (FALSE, FALSE, sizeof (Sum));
+  self->entries = g_array_new (FALSE, FALSE, sizeof (GridEntry));
+  self->leaders = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->cells = g_array_new (FALSE, FALSE, sizeof (gint));
+  return self;
+}
+
+void
+det_grouper_free (DetGrouper *self)
+{
+  g_array_unref (self->rows);
+  g_array_unref (self->layers);
+  g_array_unref (self->sums);
+  g_array_unref (self->entries);
+  g_array_unref (self->leaders);
+  g_array_unref (self->cells);
+  g_free (self);
+}
+
+static gpointer
+resize (GArray *array, guint length)
+{
+  return g_array_set_size (array, length)->data;
+}
+
+static guint
+find_leader (guint *leaders, guint box)
+{
+  while (leaders[box] != box) {
+    leaders[box] = leaders[leaders[box]];
+    box = leaders[box];
+  }
+  return box;
+}
+
+static inline void
+join (guint *leaders, guint a, guint b)
+{
+  if (leaders[a] == leaders[b])
+    return;
+  a = find_leader (leaders, a);
+  b = find_leader (leaders, b);
+  leaders[MAX (a, b)] = MIN (a, b);
+}
+
+/* How far the edges of a box as large or larger may be from this one's. */
+static gint
+reach_of (DetSize size)
+{
+  return (size.width + size.height) / 10;
+}
+
+/* Finds the rows and layers, and joins the neighbours within each row. */
+static void
+index_boxes (DetGrouper *self, const DetGroup *boxes, guint n_boxes)
+{
+  guint *leaders = resize (self->leaders, n_boxes);
+  BoxRow *rows = resize (self->rows, n_boxes);
+  Layer *layers = resize (self->layers, n_boxes);
+  guint n_rows = 0, n_layers = 0;
+
+  for (guint i = 0; i < n_boxes; i++) {
+    const DetBox *box = &boxes[i].box, *last = &boxes[i > 0 ? i - 1 : 0].box;
+    DetSize size = { box->width, box->height };
+    gboolean new_layer = i == 0 ||
+        !det_size_equal (size, layers[n_layers - 1].size) || box->y < last->y ||
+        (box->y == last->y && box->x < last->x);
+
+    leaders[i] = i;
+    if (new_layer)
+      layers[n_layers++] = (Layer){ size, n_rows, n_rows };
+    if (new_layer || box->y != last->y)
+      rows[n_rows++] = (BoxRow){ box->y, i, i };
+    else if (box->x - last->x <= reach_of (size))
+      leaders[i] = leaders[i - 1];
+    rows[n_rows - 1].end = i + 1;
+    layers[n_layers - 1].end = n_rows;
+  }
+  g_array_set_size (self->layers, n_layers);
+}
+
+/* Joins each box of @row to those of @other from @left before it to @right
+ * after it. Both rows are passed once: what the box before could reach is one
+ * group already, so the last of that stands for all. */
+static inline void
+join_rows (guint *leaders, const DetGroup *boxes, const BoxRow *row,
+    const BoxRow *other, gint left, gint right)
+{
+  guint j = other->first;
+
+  for (guint i = row->first; i < row->end; i++) {
+    gint x = boxes[i].box.x;
+
+    while (boxes[j].box.x < x - left)
+      if (++j == other->end)
+        return;
+    if (boxes[j].box.x > x + right)
+      continue;
+    join (leaders, i, j);
+    while (j + 1 < other->end && boxes[j + 1].box.x <= x + right)
+      join (leaders, i, ++j);
+  }
+}
+
+/* Returns FALSE if the boxes of @other are too large to be neighbours. */
+static gboolean
+join_layers (DetGrouper *self, const DetGroup *boxes, const Layer *layer,
+    const Layer *other)
+{
+  const BoxRow *rows = (const BoxRow *) self->rows->data;
+  guint *leaders = (guint *) self->leaders->data;
+  gint reach = reach_of (layer->size);
+  gint right = reach - (other->size.width - layer->size.width);
+  gint down = reach - (other->size.height - layer->size.height);
+  guint top = other->first;
+
+  if (right < -reach || down < -reach)
+    return FALSE;
+
+  for (guint i = layer->first; i < layer->end; i++) {
+    if (layer == other)
+      top = i + 1;
+    while (top < other->end && rows[top].y < rows[i].y - reach)
+      top++;
+    for (guint j = top; j < other->end && rows[j].y <= rows[i].y + down; j++)
+      join_rows (leaders, boxes, &rows[i], &rows[j], reach, right);
+  }
+  return TRUE;
+}
+
+static void
+join_neighbors (DetGrouper *self, const DetGroup *boxes)
+{
+  const Layer *layers = (const Layer *) self->layers->data;
+
+  for (guint i = 0; i < self->layers->len; i++)
+    for (guint j = i; j < self->layers->len; j++)
+      if (!join_layers (self, boxes, &layers[i], &layers[j]))
+        break;
+}
+
+/* Neither is always the rounded true mean. */
+static gint
+mean (DetModelKind kind, gint64 sum, guint count)
+{
+  if (kind == DET_MODEL_CASCADE)
+    return det_round ((gfloat) sum * (1.0f / (gfloat) count));
+  return det_round ((gdouble) sum * (1.0 / count));
+}
+
+/* Overwrites @boxes with the large enough groups, and returns their number. */
+static guint
+average_groups (
+    DetGrouper *self, DetGroup *boxes, guint n_boxes, guint min_neighbors)
+{
+  guint *leaders = (guint *) self->leaders->data;
+  Sum *sums = resize (self->sums, n_boxes);
+  guint n_sums = 0, n_groups = 0;
+
+  /* Leaders come first, so each can be replaced by the number of its sum. */
+  for (guint i = 0; i < n_boxes; i++) {
+    if (leaders[i] == i) {
+      sums[n_sums] = (Sum){ .score = boxes[i].score };
+      leaders[i] = n_sums++;
+    } else {
+      leaders[i] = leaders[leaders[i]];
+    }
+
+    Sum *sum = &sums[leaders[i]];
+    sum->x += boxes[i].box.x;
+    sum->y += boxes[i].box.y;
+    sum->width += boxes[i].box.width;
+    sum->height += boxes[i].box.height;
+    sum->score = MAX (sum->score, boxes[i].score);
+    sum->count++;
+  }
+
+  for (const Sum *sum = sums; sum < sums + n_sums; sum++) {
+    DetModelKind kind = self->kind;
+    guint n = sum->count;
+
+    if (n > min_neighbors)
+      boxes[n_groups++] = (DetGroup){
+        { mean (kind, sum->x, n), mean (kind, sum->y, n),
+            mean (kind, sum->width, n), mean (kind, sum->height, n) },
+        sum->score, n
+      };
+  }
+  return n_groups;
+}
+
+/* Square cells over the groups' top left corners, about one for each. */
+typedef struct {
+  gint x, y, shift, columns, rows;
+  gint *cells;
+  GridEntry *entries;
+} CornerGrid;
+
+static CornerGrid
+make_grid (DetGrouper *self, const DetGroup *groups, guint n_groups)
+{
+  CornerGrid grid = { .x = G_MAXINT, .y = G_MAXINT };
+  gint right = G_MININT, bottom = G_MININT;
+
+  for (guint i = 0; i < n_groups; i++) {
+    grid.x = MIN (grid.x, groups[i].box.x);
+    grid.y = MIN (grid.y, groups[i].box.y);
+    right = MAX (right, groups[i].box.x);
+    bottom = MAX (bottom, groups[i].box.y);
+  }
+  do {
+    grid.shift++;
+    grid.columns = ((right - grid.x) >> grid.shift) + 1;
+    grid.rows = ((bottom - grid.y) >> grid.shift) + 1;
+  } while ((gint64) grid.columns * grid.rows > 2 * (gint64) n_groups);
+
+  grid.cells = resize (self->cells, grid.columns * grid.rows);
+  grid.entries = resize (self->entries, n_groups);
+  for (gint i = 0; i < grid.columns * grid.rows; i++)
+    grid.cells[i] = NO_ENTRY;
+  for (guint i = 0; i < n_groups; i++) {
+    gint column = (groups[i].box.x - grid.x) >> grid.shift;
+    gint row = (groups[i].box.y - grid.y) >> grid.shift;
+    gint *cell = &grid.cells[row * grid.columns + column];
+
+    grid.entries[i] = (GridEntry){ .next = *cell };
+    *cell = (gint) i;
+  }
+  return grid;
+}
+
+/* Marks the weaker groups that lie inside @outer, give or take a fifth. */
+static void
+swallow_inner (
+    const CornerGrid *grid, const DetGroup *groups, const DetGroup *outer)
+{
+  const DetBox *box = &outer->box;
+  gint slack_x = (box->width + 2) / 5, slack_y = (box->height + 2) / 5;
+  gint left = box->x - slack_x, right = box->x + box->width + slack_x;
+  gint top = box->y - slack_y, bottom = box->y + box->height + slack_y;
+  gint first_column = MAX (left - grid->x, 0) >> grid->shift;
+  gint first_row = MAX (top - grid->y, 0) >> grid->shift;
+  gint last_column = MIN ((right - grid->x) >> grid->shift, grid->columns - 1);
+  gint last_row = MIN ((bottom - grid->y) >> grid->shift, grid->rows - 1);
+
+  for (gint row = first_row; row <= last_row; row++) {
+    for (gint column = first_column; column <= last_column; column++) {
+      for (gint i = grid->cells[row * grid->columns + column]; i != NO_ENTRY;
+           i = grid->entries[i].next) {
+        const DetGroup *inner = &groups[i];
+
+        if (inner != outer && inner->box.x >= left && inner->box.y >= top &&
+            inner->box.x + inner->box.width <= right &&
+            inner->box.y + inner->box.height <= bottom &&
+            (inner->neighbors < 3 || outer->neighbors > inner->neighbors))
+          grid->entries[i].swallowed = TRUE;
+      }
+    }
+  }
+}
+
+static guint
+drop_nested (DetGrouper *self, DetGroup *groups, guint n_groups)
+{
+  guint n_kept = 0;
+
+  if (n_groups < 2)
+    return n_groups;
+
+  CornerGrid grid = make_grid (self, groups, n_groups);
+  for (guint i = 0; i < n_groups; i++)
+    swallow_inner (&grid, groups, &groups[i]);
+  for (guint i = 0; i < n_groups; i++)
+    if (!grid.entries[i].swallowed)
+      groups[n_kept++] = groups[i];
+  return n_kept;
+}
+
+void
+det_grouper_run (DetGrouper *self, GArray *boxes, guint min_neighbors)
+{
+  DetGroup *groups = (DetGroup *) boxes->data;
+
+  if (min_neighbors == 0)
+    return;
+
+  index_boxes (self, groups, boxes->len);
+  join_neighbors (self, groups);
+  guint n_groups = average_groups (self, groups, boxes->len, min_neighbors);
+  g_array_set_size (boxes, drop_nested (self, groups, n_groups));
+}

@@ -1,0 +1,75 @@
+#include "engine/window/hits.h"
+
+#include "engine/base/limits.h"
+#include "engine/base/box.h"
+
+/* The scores at which a box is as likely to be false as true. */
+#define EVEN_NEIGHBORS 6.0
+#define EVEN_MARGIN 1.4
+#define LOG_ODDS_PER_MARGIN 2.0
+
+/* Makes corners in HOG's padding positive, which is rounded up to a stride. */
+#define CORNER_BIAS (2 * DET_MAX_HOG_WINDOW)
+#define KEY_BYTES 6
+
+G_STATIC_ASSERT (DET_MAX_LEVELS <= 1 << 16);
+G_STATIC_ASSERT (DET_MAX_FRAME_SIDE + 2 * CORNER_BIAS <= 1 << 16);
+
+static inline guint8
+key_byte (const DetHit *hit, gint byte)
+{
+  guint64 key = (guint64) hit->level << 32 |
+      (guint64) (hit->y + CORNER_BIAS) << 16 | (guint64) (hit->x + CORNER_BIAS);
+
+  return (guint8) (key >> 8 * byte);
+}
+
+void
+det_hits_sort (GArray *hits, GArray *spare)
+{
+  guint n_hits = hits->len;
+
+  if (n_hits < 2)
+    return;
+
+  DetHit *from = (DetHit *) hits->data;
+  DetHit *to = (DetHit *) g_array_set_size (spare, n_hits)->data;
+
+  /* An even number of passes ends in @hits. */
+  for (gint byte = 0; byte < KEY_BYTES; byte++) {
+    guint places[256] = { 0 };
+    DetHit *sorted = to;
+
+    for (guint i = 0; i < n_hits; i++)
+      places[key_byte (&from[i], byte)]++;
+    for (guint value = 0, place = 0; place < n_hits; value++) {
+      place += places[value];
+      places[value] = place;
+    }
+    for (guint i = n_hits; i-- > 0;)
+      to[--places[key_byte (&from[i], byte)]] = from[i];
+    to = from;
+    from = sorted;
+  }
+}
+
+DetBox
+det_hit_box (const DetHit *hit, const DetLevel *level, DetModelKind kind)
+{
+  gdouble x = hit->x * level->scale, y = hit->y * level->scale;
+
+  if (kind == DET_MODEL_CASCADE) {
+    x = (gfloat) x;
+    y = (gfloat) y;
+  }
+  return (DetBox){ det_round (x), det_round (y), level->box.width,
+    level->box.height };
+}
+
+gdouble
+det_confidence (DetModelKind kind, gdouble score)
+{
+  if (kind == DET_MODEL_CASCADE)
+    return score / (score + EVEN_NEIGHBORS);
+  return 1 / (1 + exp (LOG_ODDS_PER_MARGIN * (EVEN_MARGIN - score)));
+}

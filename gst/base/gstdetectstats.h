@@ -1,0 +1,15 @@
+/* What an element has done since it started. */
+
+#pragma once
+
+#include "gst/base/gstdetectfilter.h"
+
+typedef struct {
+  guint64 frames, skipped_frames;
+  guint64 uploads, direct_uploads, cuda_frames, shared_frames;
+  guint64 reused_levels, windows;
+  GstClockTime total_cost, recent_cost;
+} GstDetectStats;
+
+void gst_detect_stats_add (GstDetectStats *stats, const GstDetectJob *job);
+GstStructure *gst_detect_stats_to_structure (const GstDetectStats *stats);

@@ -1,0 +1,56 @@
+/* A buffer's picture as a DetFrame, from a pool of such frames. */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "engine/device/frame.h"
+
+typedef enum {
+  GST_DETECT_RANGE_AUTO,
+  GST_DETECT_RANGE_FULL,
+  GST_DETECT_RANGE_LIMITED,
+} GstDetectRange;
+
+typedef struct GstDetectUploadPool GstDetectUploadPool;
+
+/* Where in a buffer the luma is, and how it is read. */
+typedef struct {
+  DetLumaFormat format;
+  gsize offset;
+  gint stride, width, height;
+} GstDetectLayout;
+
+typedef struct {
+  DetFrame *frame;
+  DetMemoryKind kind;
+  GstDetectLayout layout;
+  /* Mapped until the last reference goes, since the frame may alias it. */
+  GstMemory *memory;
+
+  /*< private >*/
+  GstMapInfo map;
+  gatomicrefcount references;
+  GstDetectUploadPool *pool;
+} GstDetectUpload;
+
+GstDetectLayout gst_detect_layout_of (
+    GstBuffer *buffer, const GstVideoInfo *info, GstDetectRange range);
+
+/* Its first @min_frames uploads each make a frame, as allocating later would
+ * stall every stream on the GPU. After that it grows only on demand. It lives
+ * until its last upload has returned. */
+GstDetectUploadPool *gst_detect_upload_pool_new (
+    DetDevice *device, guint min_frames);
+void gst_detect_upload_pool_unref (GstDetectUploadPool *pool);
+guint gst_detect_upload_pool_count_used (GstDetectUploadPool *pool);
+
+/* Starts to load the picture. Wait for the frame before the last unref. */
+GstDetectUpload *gst_detect_upload_new (GstDetectUploadPool *pool,
+    GstBuffer *buffer, const GstDetectLayout *layout, GError **error);
+GstDetectUpload *gst_detect_upload_ref (GstDetectUpload *self);
+void gst_detect_upload_unref (GstDetectUpload *self);
+
+/* Whether loading the same memory in this way would give the same frame. */
+gboolean gst_detect_upload_matches (const GstDetectUpload *self,
+    const GstDetectLayout *layout, const DetDevice *device);

@@ -1,0 +1,19 @@
+# A library, so that tests can call it too.
+base_dep = declare_dependency(
+  link_with: static_library('base',
+    'gstdetectallocator.c',
+    'gstdetectbackend.c',
+    'gstdetectcanvas.c',
+    'gstdetectcudamemory.c',
+    'gstdetecterror.c',
+    'gstdetectfilter.c',
+    'gstdetectpyramidmeta.c',
+    'gstdetectqueue.c',
+    'gstdetectstats.c',
+    'gstdetecttimeline.c',
+    'gstdetectupload.c',
+    'gstdetectworker.c',
+    dependencies: results_dep,
+    pic: true),
+  dependencies: [results_dep, cc.find_library('dl', required: false)])
+plugin_deps += base_dep

@@ -1,0 +1,3 @@
+foreach folder : ['detect', 'track', 'scene', 'output', 'publish']
+  subdir(folder)
+endforeach

@@ -1,0 +1,260 @@
+#include <gst/check/gstcheck.h>
+
+#include "engine/draw/samples.h"
+#include "gst/base/gstdetectcanvas.h"
+#include "tests/elements/output/support.h"
+
+static const gchar *const modes[] = { "blur", "pixelate", "fill" };
+
+/* Its luma is a chequerboard of single pixels, which every mode wipes out. */
+static GstBuffer *
+new_chequered_frame (
+    const GstVideoInfo *info, guint number, const gchar *searched)
+{
+  GstBuffer *buffer = new_frame (info, 128, number);
+  GstMapInfo map;
+
+  gst_buffer_map (buffer, &map, GST_MAP_WRITE);
+  for (gint y = 0; y < info->height; y++) {
+    for (gint x = 0; x < info->width; x++)
+      map.data[y * info->stride[0] + x] = (x + y) % 2 ? 250 : 30;
+  }
+  gst_buffer_unmap (buffer, &map);
+  if (searched)
+    gst_detect_results_mark_searched (
+        buffer, g_quark_from_string (searched), TRUE);
+  return buffer;
+}
+
+static gint
+count_clear (GstBuffer *buffer, const GstVideoInfo *info, DetBox box)
+{
+  gint count = 0;
+  GstMapInfo map;
+
+  gst_buffer_map (buffer, &map, GST_MAP_READ);
+  for (gint y = box.y; y < box.y + box.height; y++) {
+    for (gint x = box.x; x < box.x + box.width; x++)
+      count += map.data[y * info->stride[0] + x] == ((x + y) % 2 ? 250 : 30);
+  }
+  gst_buffer_unmap (buffer, &map);
+  return count;
+}
+
+static gint
+count_hidden (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  return info->width * info->height -
+      count_clear (buffer, info, (DetBox){ 0, 0, info->width, info->height });
+}
+
+static GstHarness *
+new_hider (const gchar *mode, const gchar *properties, const GstVideoInfo *info)
+{
+  g_autofree gchar *line =
+      g_strdup_printf ("overlay mode=%s %s", mode, properties);
+
+  return new_harness (line, info);
+}
+
+GST_START_TEST (hides_the_chosen_labels_with_a_margin)
+{
+  GstVideoInfo info = video_info ("NV12", 161, 121);
+  g_autoptr (GstHarness) h =
+      new_hider (modes[__i__], "labels=\" face, cat\" margin=0.25", &info);
+  GstBuffer *in = new_chequered_frame (&info, 0, "cat");
+
+  add_object (in, &info, make_object ("face", 20, 30, 40, 48));
+  add_object (in, &info, make_object ("face", 145, 105, 16, 16));
+  add_object (in, &info, make_object ("dog", 100, 10, 30, 30));
+
+  g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+  /* Its 20 pixels grow to whole chroma samples. */
+  gint corner = 21;
+
+  assert_equals_int (count_clear (out, &info, (DetBox){ 10, 18, 60, 72 }), 0);
+  assert_equals_int (count_hidden (out, &info), 60 * 72 + corner * corner);
+}
+GST_END_TEST
+
+GST_START_TEST (fails_closed)
+{
+  const struct {
+    const gchar *properties, *searched;
+    gboolean whole;
+  } cases[] = { { "", NULL, TRUE }, { "", "cat", FALSE },
+    { "labels=face", "cat", TRUE }, { "labels=face", "face", FALSE },
+    { "labels=face,cat", "face", TRUE }, { "fail-closed=false", NULL, FALSE } };
+  GstVideoInfo info = video_info ("I420", 65, 47);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstHarness) h =
+        new_hider (modes[__i__], cases[i].properties, &info);
+    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (
+        h, new_chequered_frame (&info, 0, cases[i].searched));
+
+    assert_equals_int (count_hidden (out, &info), cases[i].whole ? 65 * 47 : 0);
+  }
+}
+GST_END_TEST
+
+/* It moves by half its width each frame, and is missed from the third on. */
+GST_START_TEST (follows_a_fast_face_and_lets_go_in_the_end)
+{
+  GstVideoInfo info = video_info ("GRAY8", 320, 80);
+  g_autoptr (GstHarness) h = new_hider ("fill", "hold-seconds=0.3", &info);
+
+  for (guint i = 0; i < 10; i++) {
+    GstBuffer *in = new_chequered_frame (&info, i, "face");
+    DetObject face = make_object ("face", 10 + 20 * i, 20, 40, 40);
+
+    if (__i__)
+      GST_BUFFER_PTS (in) = GST_CLOCK_TIME_NONE;
+    if (i < 2)
+      add_object (in, &info, face);
+
+    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+
+    if (i < 7)
+      assert_equals_int (count_clear (out, &info, face.box), 0);
+    assert_equals_int (count_hidden (out, &info) > 0, i < 9);
+  }
+}
+GST_END_TEST
+
+/* A smoothed box lags behind a face that starts to move, or comes closer. */
+GST_START_TEST (covers_what_the_detector_found_behind_a_tracker)
+{
+  const gchar *lines[] = { "detecttrack", "detecttrack ! detecttrack" };
+  GstVideoInfo info = video_info ("GRAY8", 320, 160);
+  g_autofree gchar *line = g_strconcat (
+      lines[__i__], " ! overlay mode=fill margin=0 hold-seconds=0", NULL);
+  g_autoptr (GstHarness) h = new_harness (line, &info);
+
+  for (gint i = 0; i < 20; i++) {
+    GstBuffer *in = new_chequered_frame (&info, i, NULL);
+    gint moved = 6 * MAX (i - 10, 0);
+    DetObject face =
+        make_object ("face", 20 + moved, 20, 60 + moved, 60 + moved);
+
+    add_object (in, &info, face);
+
+    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+
+    assert_equals_int (count_clear (out, &info, face.box), 0);
+    if (!moved)
+      assert_equals_int (count_hidden (out, &info), 60 * 60);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_hold_outlives_a_change_of_size)
+{
+  GstVideoInfo info = video_info ("GRAY8", 320, 240);
+  g_autoptr (GstHarness) h = new_hider ("blur", "", &info);
+  GstBuffer *in = new_chequered_frame (&info, 0, NULL);
+
+  add_object (in, &info, make_object ("face", 200, 160, 60, 60));
+  gst_buffer_unref (gst_harness_push_and_pull (h, in));
+  info = video_info ("GRAY8", 160, 120);
+  gst_harness_set_src_caps (h, gst_video_info_to_caps (&info));
+
+  g_autoptr (GstBuffer) out =
+      gst_harness_push_and_pull (h, new_chequered_frame (&info, 1, "face"));
+
+  assert_equals_int (count_clear (out, &info, (DetBox){ 100, 80, 30, 30 }), 0);
+  g_assert_cmpint (count_hidden (out, &info), <, 60 * 60);
+}
+GST_END_TEST
+
+/* Stripes of a twelfth of the box would survive a blur of fixed strength. */
+GST_START_TEST (strength_grows_with_the_box)
+{
+  for (gint side = 48; side <= 768; side *= 4) {
+    GstVideoInfo info = video_info ("GRAY8", side, side);
+    g_autoptr (GstHarness) h = new_hider (modes[__i__], "", &info);
+    GstBuffer *in = new_frame (&info, 0, 0);
+    guint8 least = 255, most = 0, value;
+
+    for (gint stripe = 0; stripe < 12; stripe += 2)
+      gst_buffer_memset (in, info.size / 12 * stripe, 240, info.size / 12);
+    add_object (in, &info, make_object ("face", 0, 0, side, side));
+
+    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+
+    for (gint y = 0; y < side; y++) {
+      gst_buffer_extract (out, y * side, &value, 1);
+      least = MIN (least, value), most = MAX (most, value);
+    }
+    g_assert_cmpint (most - least, <=, 120);
+  }
+}
+GST_END_TEST
+
+/* Each channel has a value of its own, @contrast above and below it by turns
+ * of two rows. */
+static GstBuffer *
+new_striped_frame (const GstVideoInfo *info, gint contrast)
+{
+  GstBuffer *buffer = new_frame (info, 255, 0);
+  GstVideoFrame frame;
+  DetCanvas canvas;
+
+  fail_unless (gst_video_frame_map (&frame, info, buffer,
+      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
+  canvas = gst_detect_canvas_from_frame (&frame);
+  for (gint i = 0; i < canvas.format.n_channels; i++) {
+    DetSamples samples = det_samples_in (
+        &canvas, i, (DetBox){ 0, 0, info->width, info->height });
+    gint value = (220 - 50 * i) << (canvas.format.depth - 8);
+
+    for (gint y = 0; y < samples.height; y++) {
+      for (gint x = 0; x < samples.width; x++)
+        det_sample_set (&samples, det_samples_at (&samples, x, y),
+            value + (y & 2 ? contrast : -contrast));
+    }
+  }
+  gst_video_frame_unmap (&frame);
+  return buffer;
+}
+
+GST_START_TEST (every_format_keeps_its_colors_and_loses_its_detail)
+{
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_READ_FORMATS, ", ", -1);
+
+  for (gchar **format = formats; *format; format++) {
+    GstVideoInfo info = video_info (*format, 1104, 16);
+    g_autoptr (GstHarness) h = new_hider (modes[__i__], "", &info);
+    g_autoptr (GstBuffer) out =
+        gst_harness_push_and_pull (h, new_striped_frame (&info, 32));
+    g_autoptr (GstBuffer) plain = new_striped_frame (&info, 0);
+    GstMapInfo map;
+
+    gst_buffer_map (plain, &map, GST_MAP_READ);
+    fail_unless (
+        gst_buffer_memcmp (out, 0, map.data, map.size) == 0, "%s", *format);
+    gst_buffer_unmap (plain, &map);
+  }
+}
+GST_END_TEST
+
+static Suite *
+hiding_suite (void)
+{
+  Suite *suite = suite_create ("hiding");
+  TCase *tests = tcase_create ("general");
+
+  suite_add_tcase (suite, tests);
+  tcase_add_loop_test (tests, hides_the_chosen_labels_with_a_margin, 0, 3);
+  tcase_add_loop_test (tests, fails_closed, 0, 3);
+  tcase_add_loop_test (tests, follows_a_fast_face_and_lets_go_in_the_end, 0, 2);
+  tcase_add_loop_test (
+      tests, covers_what_the_detector_found_behind_a_tracker, 0, 2);
+  tcase_add_test (tests, a_hold_outlives_a_change_of_size);
+  tcase_add_loop_test (tests, strength_grows_with_the_box, 0, 2);
+  tcase_add_loop_test (
+      tests, every_format_keeps_its_colors_and_loses_its_detail, 0, 2);
+  return suite;
+}
+
+GST_CHECK_MAIN (hiding)

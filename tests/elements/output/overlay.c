@@ -1,0 +1,364 @@
+#include <gst/check/gstcheck.h>
+
+#include "engine/draw/font.h"
+#include "gst/base/gstdetectcanvas.h"
+#include "tests/elements/output/support.h"
+
+#define GUARD 0x5a
+#define GUARD_BYTES 8
+
+/* Rows end at their last sample, and guard bytes lie around each. */
+static GstBuffer *
+new_guarded_frame (const GstVideoInfo *info, gint *row_bytes, gint *rows)
+{
+  GstVideoInfo layout = *info;
+  GstBuffer *buffer;
+
+  layout.size = GUARD_BYTES;
+  for (guint i = 0; i < GST_VIDEO_INFO_N_COMPONENTS (info); i++) {
+    gint plane = GST_VIDEO_INFO_COMP_PLANE (info, i);
+
+    row_bytes[plane] = GST_VIDEO_INFO_COMP_WIDTH (info, i) *
+        GST_VIDEO_INFO_COMP_PSTRIDE (info, i);
+    rows[plane] = GST_VIDEO_INFO_COMP_HEIGHT (info, i);
+  }
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
+    layout.offset[i] = layout.size;
+    layout.stride[i] = row_bytes[i] + GUARD_BYTES;
+    layout.size += layout.stride[i] * rows[i];
+  }
+  buffer = new_frame (&layout, GUARD, 0);
+  gst_buffer_add_video_meta_full (buffer, 0, GST_VIDEO_INFO_FORMAT (info),
+      info->width, info->height, GST_VIDEO_INFO_N_PLANES (info), layout.offset,
+      layout.stride);
+  return buffer;
+}
+
+static void
+add_everything (GstBuffer *frame, const GstVideoInfo *info)
+{
+  const DetPoint points[] = { { 0, 0 }, { 1, 1 }, { -3, 0.5 }, { 1, 0 } };
+  const gchar *labels[] = { "face", "<b>&\n\xff", "顔 وجه",
+    "a label that is far longer than any frame here is wide" };
+  const DetKeypoint keypoints[] = { { 0, 0, 30, 1, 1 },
+    { NAN, 1e30, 2, 1, 1 } };
+
+  for (guint i = 0; i < 40; i++) {
+    GstVideoRegionOfInterestMeta *roi =
+        gst_buffer_add_video_region_of_interest_meta (frame, labels[i % 4],
+            g_random_int_range (-30, 90), g_random_int_range (-30, 70),
+            i ? g_random_int_range (0, 70) : G_MAXINT,
+            g_random_int_range (0, 70));
+
+    gst_video_region_of_interest_meta_add_param (
+        roi, gst_structure_new ("object_id", "id", G_TYPE_INT, i, NULL));
+  }
+  for (gint is_line = 0; is_line < 2; is_line++)
+    gst_detect_results_add_zones (frame,
+        &(DetZoneStatus){ 0, is_line, points, is_line ? 2 : 4, 1, 2, 3 }, 1);
+  gst_detect_results_set_keypoints (frame, info, keypoints, 2);
+}
+
+static void
+check_bounds (GstHarness *h, const GstVideoInfo *info)
+{
+  gint row_bytes[GST_VIDEO_MAX_PLANES] = { 0 };
+  gint rows[GST_VIDEO_MAX_PLANES] = { 0 };
+  GstBuffer *in = new_guarded_frame (info, row_bytes, rows);
+  gboolean changed = FALSE;
+  GstVideoFrame frame;
+
+  gst_harness_set_src_caps (h, gst_video_info_to_caps (info));
+  add_everything (in, info);
+
+  g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+
+  fail_unless (gst_video_frame_map (&frame, info, out, GST_MAP_READ));
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
+    for (gint y = 0; y < rows[i]; y++) {
+      const guint8 *row = (guint8 *) frame.data[i] + y * frame.info.stride[i];
+
+      for (gint x = -GUARD_BYTES; x < row_bytes[i] + GUARD_BYTES; x++) {
+        changed |= row[x] != GUARD;
+        g_assert_true (row[x] == GUARD || (x >= 0 && x < row_bytes[i]));
+      }
+    }
+  }
+  gst_video_frame_unmap (&frame);
+  fail_unless (changed);
+}
+
+GST_START_TEST (drawing_stays_inside_every_format)
+{
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_READ_FORMATS, ", ", -1);
+  g_autoptr (GstHarness) h = gst_harness_new ("overlay");
+
+  g_random_set_seed (1);
+  for (gchar **format = formats; *format; format++) {
+    for (gint size = 1; size < 80; size += 37) {
+      GstVideoInfo info = video_info (*format, size + 2 * (size > 1), size);
+
+      check_bounds (h, &info);
+    }
+  }
+}
+GST_END_TEST
+
+/* Paints @color, and has GStreamer's converter say what it shows. */
+static void
+check_color (const GstVideoInfo *info, DetColor color, gboolean by_rows)
+{
+  GstVideoInfo rgba = video_info ("RGBA", info->width, info->height);
+  g_autoptr (GstBuffer) painted = new_frame (info, 0, 0);
+  g_autoptr (GstBuffer) converted = new_frame (&rgba, 0, 0);
+  GstVideoConverter *converter = gst_video_converter_new (info, &rgba,
+      gst_structure_new ("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
+          GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, NULL));
+  const DetColor row[] = { color, color, color, color, color, color, color };
+  GstVideoFrame from, to;
+  const guint8 *shown;
+  DetCanvas canvas;
+
+  fail_unless (gst_video_frame_map (&from, info, painted,
+      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
+  fail_unless (gst_video_frame_map (&to, &rgba, converted, GST_MAP_WRITE));
+  canvas = gst_detect_canvas_from_frame (&from);
+  for (gint y = -1; by_rows && y <= info->height; y++)
+    det_canvas_blend_row (&canvas, -1, y, row, G_N_ELEMENTS (row));
+  if (!by_rows)
+    det_canvas_fill (&canvas, (DetBox){ 0, 0, 9, 9 }, color);
+  gst_video_converter_frame (converter, &from, &to);
+
+  shown = (guint8 *) to.data[0] + rgba.size - 4;
+  for (gint i = 0; i < (GST_VIDEO_INFO_HAS_ALPHA (info) ? 4 : 3); i++)
+    fail_unless (ABS (shown[i] - ((guint8 *) &color)[i]) <= 4,
+        "%s shows %d for %d", GST_VIDEO_INFO_NAME (info), shown[i],
+        ((guint8 *) &color)[i]);
+  gst_video_frame_unmap (&from);
+  gst_video_frame_unmap (&to);
+  gst_video_converter_free (converter);
+}
+
+GST_START_TEST (colors_follow_matrix_and_range)
+{
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_READ_FORMATS, ", ", -1);
+  const gchar *colorimetries[] = { "bt601", "bt709", "1:4:0:0", "2:6:0:0" };
+  const DetColor colors[] = { { 200, 40, 90, 255 }, { 0, 0, 255, 255 } };
+
+  for (gchar **format = formats; *format; format++) {
+    for (guint i = 0; i < 2 * G_N_ELEMENTS (colorimetries); i++) {
+      GstVideoInfo info = video_info (*format, 5, 3);
+
+      if (GST_VIDEO_INFO_IS_YUV (&info))
+        gst_video_colorimetry_from_string (
+            &info.colorimetry, colorimetries[i / 2]);
+      check_color (&info,
+          GST_VIDEO_INFO_IS_GRAY (&info) ? (DetColor){ 240, 240, 240, 255 }
+                                         : colors[i % 2],
+          i % 2);
+    }
+  }
+}
+GST_END_TEST
+
+static GstBuffer *
+draw_lines (const GstVideoInfo *info)
+{
+  GstBuffer *buffer = new_frame (info, 200, 0);
+  GstVideoFrame frame;
+  DetCanvas canvas;
+
+  fail_unless (gst_video_frame_map (&frame, info, buffer,
+      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
+  canvas = gst_detect_canvas_from_frame (&frame);
+  det_canvas_arrow (&canvas, -3, 2, 20, 29, 3, (DetColor){ 255, 0, 90, 200 });
+  gst_video_frame_unmap (&frame);
+  return buffer;
+}
+
+/* Four-byte pixels are blended whole, and the others by the sample. */
+GST_START_TEST (lines_are_the_same_in_every_rgb_order)
+{
+  const gchar *formats[] = { "BGRx", "xRGB", "RGBA", "ABGR" };
+  GstVideoInfo rgb = video_info ("RGB", 32, 32);
+  GstVideoInfo info = video_info (formats[__i__], 32, 32);
+  g_autoptr (GstBuffer) expected = draw_lines (&rgb);
+  g_autoptr (GstBuffer) drawn = draw_lines (&info);
+  guint n_drawn = 0;
+
+  for (gint i = 0; i < 32 * 32 * 3; i++) {
+    guint8 value;
+
+    gst_buffer_extract (expected, i, &value, 1);
+    n_drawn += value != 200;
+    fail_if (gst_buffer_memcmp (
+        drawn, i / 3 * 4 + info.finfo->poffset[i % 3], &value, 1));
+  }
+  g_assert_cmpuint (n_drawn, >, 300);
+}
+GST_END_TEST
+
+static guint32
+pixel_at (GstBuffer *buffer, const GstVideoInfo *info, gint x, gint y)
+{
+  guint32 pixel = 0;
+
+  gst_buffer_extract (buffer, y * info->stride[0] + 4 * x, &pixel, 3);
+  return pixel;
+}
+
+static guint
+count_pixels (
+    GstBuffer *buffer, const GstVideoInfo *info, DetBox box, guint32 value)
+{
+  guint count = 0;
+
+  for (gint y = box.y; y < box.y + box.height; y++) {
+    for (gint x = box.x; x < box.x + box.width; x++)
+      count += pixel_at (buffer, info, x, y) == value;
+  }
+  return count;
+}
+
+GST_START_TEST (boxes_labels_and_trails_are_where_they_belong)
+{
+  GstVideoInfo info = video_info ("RGBx", 320, 240);
+  g_autoptr (GstHarness) h = new_harness ("detectoverlay", &info);
+  g_autoptr (GstBuffer) out = NULL;
+  guint32 color;
+
+  for (guint i = 0; i < 2; i++) {
+    GstBuffer *in = new_frame (&info, 0, i);
+    DetObject face = make_object ("face", 100 - 80 * i, 40, 60, 50);
+    DetObject guess = make_object ("cat", 200, 100, 80, 80);
+
+    face.track = 1, guess.predicted = TRUE;
+    add_object (in, &info, face);
+    add_object (in, &info, guess);
+    gst_clear_buffer (&out);
+    out = gst_harness_push_and_pull (h, in);
+  }
+  color = pixel_at (out, &info, 20, 40);
+  fail_unless (color != 0);
+  assert_equals_int (
+      count_pixels (out, &info, (DetBox){ 0, 40, 100, 48 }, color),
+      2 * 60 + 4 * 46);
+  /* The plate has the box's colour, and letters cover part of it. */
+  g_assert_cmpint (
+      count_pixels (out, &info, (DetBox){ 20, 26, 24, 14 }, color), >, 120);
+  g_assert_cmpint (
+      count_pixels (out, &info, (DetBox){ 20, 26, 24, 14 }, color), <, 300);
+  fail_unless (pixel_at (out, &info, 110, 90) == color);
+  fail_unless (pixel_at (out, &info, 140, 90) == 0);
+  /* Only the corners of a predicted box, in another colour. */
+  fail_unless (pixel_at (out, &info, 279, 179) != 0);
+  fail_unless (pixel_at (out, &info, 279, 179) != color);
+  fail_unless (pixel_at (out, &info, 240, 179) == 0);
+}
+GST_END_TEST
+
+/* Mapping a shared frame for writing would copy it. */
+GST_START_TEST (only_frames_with_something_to_show_are_mapped)
+{
+  GstVideoInfo info = video_info ("I420", 64, 48);
+  g_autoptr (GstHarness) h = new_harness ("overlay", &info);
+  const gchar *tampering[] = { NULL, "covered", NULL, "restored", NULL };
+
+  for (guint i = 0; i < G_N_ELEMENTS (tampering); i++) {
+    g_autoptr (GstBuffer) in = new_frame (&info, 0, i);
+
+    if (tampering[i])
+      gst_detect_results_add_events (h->element, in,
+          &(DetEvent){
+              DET_EVENT_TAMPER, .kind = g_quark_from_string (tampering[i]) },
+          1);
+
+    g_autoptr (GstBuffer) out =
+        gst_harness_push_and_pull (h, gst_buffer_ref (in));
+
+    assert_equals_int (
+        gst_buffer_peek_memory (in, 0) != gst_buffer_peek_memory (out, 0),
+        i == 1 || i == 2);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (an_alarm_also_ends_while_the_mode_hides)
+{
+  GstVideoInfo info = video_info ("RGBx", 64, 48);
+  g_autoptr (GstHarness) h = gst_harness_new ("overlay");
+  const gchar *tampering[] = { "covered", "restored", NULL };
+
+  gst_harness_set_src_caps (h, gst_video_info_to_caps (&info));
+  for (guint i = 0; i < G_N_ELEMENTS (tampering); i++) {
+    GstBuffer *in = new_frame (&info, 0, i);
+
+    gst_util_set_object_arg (
+        G_OBJECT (h->element), "mode", i == 1 ? "fill" : "draw");
+    gst_detect_results_add_events (h->element, in,
+        &(DetEvent){
+            DET_EVENT_TAMPER, .kind = g_quark_from_string (tampering[i]) },
+        tampering[i] ? 1 : 0);
+
+    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+
+    assert_equals_int (pixel_at (out, &info, 63, 47) != 0, i == 0);
+  }
+}
+GST_END_TEST
+
+/* Otherwise videocrop hands on a frame that is larger than its caps, and hiding
+ * a whole frame leaves part of the picture clear. */
+GST_START_TEST (upstream_has_to_crop)
+{
+  const gchar *elements[] = { "overlay", "detecttrack" };
+  GstVideoInfo info = video_info ("I420", 64, 48);
+  g_autoptr (GstHarness) h = new_harness (elements[__i__], &info);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
+
+  gst_harness_add_propose_allocation_meta (h, GST_VIDEO_META_API_TYPE, NULL);
+  gst_harness_add_propose_allocation_meta (
+      h, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  fail_unless (gst_pad_peer_query (h->srcpad, query));
+  fail_unless (
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL));
+  fail_if (gst_query_find_allocation_meta (
+      query, GST_VIDEO_CROP_META_API_TYPE, NULL));
+}
+GST_END_TEST
+
+GST_START_TEST (the_built_in_font_tells_all_characters_apart)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (
+      g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
+
+  for (gchar text[] = " "; text[0] <= '~'; text[0]++) {
+    DetPlane mask = det_stroke_font_render (text, 14);
+
+    fail_unless (g_hash_table_add (seen,
+                     g_bytes_new_take (mask.data, mask.stride * mask.height)),
+        "%s", text);
+  }
+}
+GST_END_TEST
+
+static Suite *
+overlay_suite (void)
+{
+  Suite *suite = suite_create ("overlay");
+  TCase *tests = tcase_create ("general");
+
+  suite_add_tcase (suite, tests);
+  tcase_add_test (tests, drawing_stays_inside_every_format);
+  tcase_add_test (tests, colors_follow_matrix_and_range);
+  tcase_add_test (tests, boxes_labels_and_trails_are_where_they_belong);
+  tcase_add_test (tests, only_frames_with_something_to_show_are_mapped);
+  tcase_add_test (tests, the_built_in_font_tells_all_characters_apart);
+  tcase_add_loop_test (tests, lines_are_the_same_in_every_rgb_order, 0, 4);
+  tcase_add_test (tests, an_alarm_also_ends_while_the_mode_hides);
+  tcase_add_loop_test (tests, upstream_has_to_crop, 0, 2);
+  return suite;
+}
+
+GST_CHECK_MAIN (overlay)

@@ -1,0 +1,7 @@
+program = executable('heat', 'heat.c', dependencies: engine_test_dep)
+foreach backend, env : backend_envs
+  test('heat-' + backend,
+    backend == 'cuda' ? with_gpu_data : program,
+    args: backend == 'cuda' ? [program] : [],
+    env: env, suite: ['scene', backend], timeout: 300)
+endforeach

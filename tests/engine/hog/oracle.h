@@ -1,0 +1,9 @@
+/* The plainest use of hog-math.h, to hold the scanners to. */
+
+#pragma once
+
+#include "engine/hog/hog-tables.h"
+
+/* The exact scores of a patch's windows, row by row, for g_free(). */
+gdouble *oracle_scores (
+    const DetModel *model, const DetPlane *level, const DetPatch *patch);

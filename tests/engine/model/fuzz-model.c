@@ -1,0 +1,24 @@
+/* Fuzzes the text decoder and the loaders of one kind, FUZZ_KIND. Start it on a
+ * copy of the samples folder. */
+
+#include "engine/base/text.h"
+#include "tests/engine/model/model-helpers.h"
+#include "tests/engine/model/invariants.h"
+
+int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
+
+int
+LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree gchar *text = det_text_decode (data, size, &error);
+  g_autoptr (DetModel) model =
+      text ? det_model_parse (FUZZ_KIND, text, &one_block, &error) : NULL;
+
+  g_assert_true (!text || g_utf8_validate (text, -1, NULL));
+  if (model)
+    assert_model_is_sound (model);
+  else
+    g_assert_true (g_utf8_validate (error->message, -1, NULL));
+  return 0;
+}

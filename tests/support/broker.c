@@ -1,0 +1,194 @@
+#include "tests/support/broker.h"
+
+#include <arpa/inet.h>
+#include <glib/gstdio.h>
+#include <mosquitto.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "tests/support/backend.h"
+
+#define PATIENCE (60 * G_TIME_SPAN_SECOND)
+
+void
+broker_require (void)
+{
+  g_autofree gchar *path = g_strconcat (g_getenv ("PATH"), ":/usr/sbin", NULL);
+
+  g_setenv ("PATH", path, TRUE);
+  g_autofree gchar *mosquitto = g_find_program_in_path ("mosquitto");
+  g_autofree gchar *openssl = g_find_program_in_path ("openssl");
+  if (!mosquitto || !openssl)
+    test_skip ("install mosquitto and openssl");
+}
+
+static int
+bind_free_port (guint *port)
+{
+  struct sockaddr_in address = { .sin_family = AF_INET,
+    .sin_addr.s_addr = htonl (INADDR_LOOPBACK) };
+  socklen_t size = sizeof address;
+  int fd = socket (AF_INET, SOCK_STREAM, 0);
+
+  g_assert_no_errno (bind (fd, (struct sockaddr *) &address, size));
+  g_assert_no_errno (getsockname (fd, (struct sockaddr *) &address, &size));
+  *port = ntohs (address.sin_port);
+  return fd;
+}
+
+static void
+on_message (struct mosquitto *client, void *data,
+    const struct mosquitto_message *message)
+{
+  Broker *self = data;
+
+  g_queue_push_tail (&self->received,
+      g_strdup_printf ("%s %.*s", message->topic, message->payloadlen,
+          (const gchar *) message->payload));
+}
+
+Broker *
+broker_new (void)
+{
+  Broker *self = g_new0 (Broker, 1);
+  int first = bind_free_port (&self->port);
+
+  close (bind_free_port (&self->subscriber_port));
+  close (first);
+  self->folder = g_dir_make_tmp ("broker-XXXXXX", NULL);
+
+  mosquitto_lib_init ();
+  self->subscriber = mosquitto_new ("subscriber", false, self);
+  mosquitto_message_callback_set (self->subscriber, on_message);
+  return self;
+}
+
+void
+broker_free (Broker *self)
+{
+  if (self->pid)
+    broker_stop (self, SIGKILL);
+  mosquitto_destroy (self->subscriber);
+  g_queue_clear_full (&self->received, g_free);
+
+  g_autoptr (GDir) dir = g_dir_open (self->folder, 0, NULL);
+  for (const gchar *name; (name = g_dir_read_name (dir));) {
+    g_autofree gchar *path = broker_path (self, name);
+    g_remove (path);
+  }
+  g_rmdir (self->folder);
+  g_free (self->folder);
+  g_free (self);
+}
+
+gchar *
+broker_path (const Broker *self, const gchar *name)
+{
+  return g_build_filename (self->folder, name, NULL);
+}
+
+void
+broker_write_file (const Broker *self, const gchar *name, const gchar *text)
+{
+  g_autofree gchar *path = broker_path (self, name);
+
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+}
+
+void
+broker_run (const Broker *self, const gchar *command)
+{
+  g_auto (GStrv) words = g_strsplit (command, " ", -1);
+  gint status;
+
+  g_assert_true (g_spawn_sync (self->folder, words, NULL,
+      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL,
+      &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+}
+
+void
+die_with_parent (gpointer data)
+{
+  prctl (PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void
+launch (Broker *self, const gchar *options)
+{
+  gchar *command[] = { "mosquitto", "-c", "mosquitto.conf", NULL };
+  g_autofree gchar *config = g_strdup_printf (
+      "per_listener_settings true\nuser %s\nlog_dest none\npersistence true\n"
+      "max_queued_messages 100000\nlistener %u 127.0.0.1\n%s\n"
+      "listener %u 127.0.0.1\nallow_anonymous true\n",
+      g_get_user_name (), self->port,
+      options ? options : "allow_anonymous true", self->subscriber_port);
+  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+
+  broker_write_file (self, "mosquitto.conf", config);
+  g_assert_true (g_spawn_async (self->folder, command, NULL,
+      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+          G_SPAWN_STDERR_TO_DEV_NULL,
+      die_with_parent, NULL, &self->pid, NULL));
+  while (mosquitto_connect (self->subscriber, "127.0.0.1",
+             (int) self->subscriber_port, 600) != MOSQ_ERR_SUCCESS) {
+    g_assert_cmpint (g_get_monotonic_time (), <, deadline);
+    g_usleep (10 * G_TIME_SPAN_MILLISECOND);
+  }
+}
+
+/* Has the session saved, so that after a restart the broker keeps messages for
+ * the subscriber even if the publisher is back first. */
+static void
+create_session (Broker *self)
+{
+  launch (self, "allow_anonymous false");
+  mosquitto_subscribe (self->subscriber, NULL, "#", 1);
+  mosquitto_publish (self->subscriber, NULL, "echo", 1, "1", 0, false);
+  broker_expect (self, "echo 1");
+  broker_stop (self, SIGTERM);
+}
+
+void
+broker_start (Broker *self, const gchar *options)
+{
+  g_autofree gchar *database = broker_path (self, "mosquitto.db");
+
+  if (!g_file_test (database, G_FILE_TEST_EXISTS))
+    create_session (self);
+  launch (self, options);
+}
+
+void
+broker_stop (Broker *self, gint signal)
+{
+  kill (self->pid, signal);
+  waitpid (self->pid, NULL, 0);
+  self->pid = 0;
+}
+
+gchar *
+broker_receive (Broker *self)
+{
+  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+
+  while (!self->received.length) {
+    g_assert_cmpint (g_get_monotonic_time (), <, deadline);
+    g_assert_cmpint (mosquitto_loop (self->subscriber, 100, 1), ==, 0);
+  }
+  return g_queue_pop_head (&self->received);
+}
+
+void
+broker_expect (Broker *self, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree gchar *expected = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  g_autofree gchar *received = broker_receive (self);
+  g_assert_cmpstr (received, ==, expected);
+}
