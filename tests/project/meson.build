@@ -20,3 +20,5 @@ endforeach
 static_library('header', 'header.c',
   add_languages('cpp', required: false, native: false) ? ['header.cpp'] : [],
   dependencies: cudadetect_dep)
+
+subdir('release')
