@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/base/pool.h"
 #include "engine/window/scanner.h"
 
 typedef enum {
@@ -15,12 +16,8 @@ DetCpuFlags det_cpu_flags (void);
 /* Workers are numbered below this, for scratch memory of their own. */
 guint det_cpu_device_workers (const DetDevice *device);
 
-typedef void (*DetCpuTask) (gpointer data, guint index, guint worker);
-
-/* Runs @task for every index below @count, handed out in order, and returns
- * when all have ended. The calling thread takes part. */
-void det_cpu_run (
-    DetDevice *device, DetCpuTask task, gpointer data, guint count);
+/* det_pool_run() on the device's workers. */
+void det_cpu_run (DetDevice *device, DetTask task, gpointer data, guint count);
 
 /* The pixels of a plan's levels, made piece by piece as a scan needs them. */
 typedef struct DetCpuLevels DetCpuLevels;
@@ -37,11 +34,11 @@ void det_cpu_levels_prepare (
 DetPlane det_cpu_levels_read (
     DetCpuLevels *levels, guint level, const DetBox *part, guint worker);
 
-DetScanner *det_cpu_cascade_scanner_new (
-    DetDevice *device, DetModel *model, guint slots);
-DetScanner *det_cpu_hog_scanner_new (
-    DetDevice *device, DetModel *model, guint slots);
+DetScanner *det_cpu_cascade_scanner_new (DetDevice *device,
+    DetWindowModel *model, guint max_in_flight, GError **error);
+DetScanner *det_cpu_hog_scanner_new (DetDevice *device, DetWindowModel *model,
+    guint max_in_flight, GError **error);
 DetKeypointFinder *det_cpu_keypoint_finder_new (
-    DetDevice *device, guint slots, GError **error);
+    DetDevice *device, GError **error);
 DetHeatGrid *det_cpu_heat_grid_new (
     DetDevice *device, gint columns, gint rows, GError **error);

@@ -25,17 +25,9 @@ det_cpu_device_workers (const DetDevice *device)
 }
 
 void
-det_cpu_run (DetDevice *device, DetCpuTask task, gpointer data, guint count)
+det_cpu_run (DetDevice *device, DetTask task, gpointer data, guint count)
 {
   det_pool_run (det_cpu_device_workers (device), task, data, count);
-}
-
-static DetScanner *
-scanner_new (DetDevice *device, DetModel *model, guint slots, GError **error)
-{
-  if (model->kind == DET_MODEL_CASCADE)
-    return det_cpu_cascade_scanner_new (device, model, slots);
-  return det_cpu_hog_scanner_new (device, model, slots);
 }
 
 static DetDevice *
@@ -54,7 +46,8 @@ device_unref (DetDevice *device)
 
 static const DetDeviceOps device_ops = {
   .frame_new = det_cpu_frame_new,
-  .scanner_new = scanner_new,
+  .cascade_scanner_new = det_cpu_cascade_scanner_new,
+  .hog_scanner_new = det_cpu_hog_scanner_new,
 #ifdef HAVE_HESSIAN
   .keypoint_finder_new = det_cpu_keypoint_finder_new,
 #endif

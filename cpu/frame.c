@@ -26,41 +26,35 @@ band_of (gint width, gint height, guint index, guint bands)
   return (DetBox){ 0, top, width, bottom - top };
 }
 
-typedef struct {
-  const DetPixelRoutines *pixels;
-  const DetPicture *picture;
-  const DetPlane *gray;
-} LumaJob;
-
 static void
 convert_band (gpointer data, guint index, guint worker)
 {
-  const LumaJob *job = data;
-  const DetPicture *picture = job->picture;
-  DetBox band =
-      band_of (picture->width, picture->height, index, count_bands (job->gray));
+  const DetFrame *frame = data;
+  const DetPlane *gray = &frame->gray;
+  DetPlane source = det_picture_plane (&frame->color, 0);
+  DetLumaFormat format = det_luma_format (&frame->color.format);
+  DetBox band = band_of (gray->width, gray->height, index, count_bands (gray));
 
   for (gint y = band.y; y < band.y + band.height; y++)
-    job->pixels->luma (&picture->format,
-        picture->data + (gssize) y * picture->stride,
-        det_plane_row (job->gray, y), band.width);
+    DET_CPU_DEVICE (frame->device)
+        ->pixels.luma (&format, det_plane_row (&source, y),
+            det_plane_row (gray, y), band.width);
 }
 
 static gboolean
-frame_load (DetFrame *frame, const DetPicture *picture, GError **error)
+frame_load (DetFrame *frame, GError **error)
 {
-  LumaJob job = { &DET_CPU_DEVICE (frame->device)->pixels, picture,
-    &frame->gray };
+  DetLumaFormat format = det_luma_format (&frame->color.format);
+  DetPlane *gray = &frame->gray;
 
-  frame->gray = (DetPlane){ (guint8 *) picture->data, picture->stride,
-    picture->width, picture->height };
-  if (det_luma_is_gray (&picture->format))
-    return TRUE;
-
-  frame->gray.stride = picture->width;
-  frame->gray.data = det_scratch_reserve (
-      &((Frame *) frame)->gray, (gsize) picture->width * picture->height);
-  det_cpu_run (frame->device, convert_band, &job, count_bands (&frame->gray));
+  if (det_luma_is_gray (&format)) {
+    *gray = det_picture_plane (&frame->color, 0);
+  } else if (frame->content & DET_FRAME_GRAY) {
+    gray->stride = gray->width;
+    gray->data = det_scratch_reserve (
+        &((Frame *) frame)->gray, (gsize) gray->width * gray->height);
+    det_cpu_run (frame->device, convert_band, frame, count_bands (gray));
+  }
   return TRUE;
 }
 

@@ -4,10 +4,8 @@
 
 #include "cuda/pixels.h"
 #include "cuda/memory.h"
-#include "engine/detect/model.h"
-
-/* One core takes longer to copy a frame than the GPU takes to scan it. */
-#define COPY_THREADS 4
+#include "engine/base/lock.h"
+#include "engine/base/log.h"
 
 /* One device for each context, so that its streams share what it has loaded.
  * The lock also guards the reference counts. */
@@ -35,8 +33,7 @@ det_cuda_find_kernel (DetDevice *device, const guint8 *image, const gchar *name,
     CUfunction *kernel, GError **error)
 {
   DetCudaDevice *self = DET_CUDA_DEVICE (device);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
+  DET_HOLD (&self->lock);
   CUmodule module = g_hash_table_lookup (self->modules, image);
 
   if (!module) {
@@ -61,7 +58,6 @@ device_free (DetCudaDevice *self)
   g_hash_table_unref (self->modules);
   g_clear_pointer (&scope, det_cuda_leave);
   self->release_owner (self->owner);
-  det_device_unref (self->host);
   g_mutex_clear (&self->lock);
   g_free ((gchar *) self->parent.description);
   g_free (self);
@@ -87,14 +83,6 @@ device_unref (DetDevice *device)
 
   if (was_last)
     device_free (DET_CUDA_DEVICE (device));
-}
-
-static DetScanner *
-scanner_new (DetDevice *device, DetModel *model, guint slots, GError **error)
-{
-  return model->kind == DET_MODEL_CASCADE
-      ? det_cuda_cascade_scanner_new (device, model, slots, error)
-      : det_cuda_hog_scanner_new (device, model, slots, error);
 }
 
 /* On a Jetson, upstream would crash if it filled one managed frame while
@@ -124,7 +112,8 @@ input_free (DetDevice *device, DetMemoryKind kind, gpointer data)
 
 static const DetDeviceOps device_ops = {
   .frame_new = det_cuda_frame_new,
-  .scanner_new = scanner_new,
+  .cascade_scanner_new = det_cuda_cascade_scanner_new,
+  .hog_scanner_new = det_cuda_hog_scanner_new,
 #ifdef HAVE_HESSIAN
   .keypoint_finder_new = det_cuda_keypoint_finder_new,
 #endif
@@ -158,6 +147,11 @@ device_probe (DetCudaDevice *self, GError **error)
     return FALSE;
   self->parent.description = g_strdup (name);
   self->parent.cuda_ordinal = gpu;
+  DET_DEBUG (DET_LOG_DRIVER,
+      "context %p is on GPU %d, %s: compute capability %d.x, %d "
+      "multiprocessors",
+      self->parent.cuda_context, gpu, name, self->compute_major,
+      self->multiprocessors);
 
   /* A card that this build has no code for fails here, before any frame. */
   if (det_cuda_find_kernel (
@@ -198,7 +192,6 @@ det_cuda_device_wrap (
   self = g_new (DetCudaDevice, 1);
   *self = (DetCudaDevice){
     .parent = { .ops = &device_ops, .cuda_context = context },
-    .host = det_cpu_device_open (COPY_THREADS),
     .references = 1,
     .owner = owner,
     .release_owner = release,

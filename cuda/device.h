@@ -14,7 +14,6 @@ typedef struct {
   gint compute_major, multiprocessors;
   gint shared_per_multiprocessor, shared_per_block; /* bytes, at most */
   gint shares_managed; /* whether the host may use it while kernels run */
-  DetDevice *host; /* for staging copies */
 
   /*< private >*/
   guint references;
@@ -40,11 +39,11 @@ gboolean det_cuda_find_kernel (DetDevice *device, const guint8 *image,
     const gchar *name, CUfunction *kernel, GError **error);
 
 DetFrame *det_cuda_frame_new (DetDevice *device, GError **error);
-DetScanner *det_cuda_cascade_scanner_new (
-    DetDevice *device, DetModel *model, guint slots, GError **error);
-DetScanner *det_cuda_hog_scanner_new (
-    DetDevice *device, DetModel *model, guint slots, GError **error);
+DetScanner *det_cuda_cascade_scanner_new (DetDevice *device,
+    DetWindowModel *model, guint max_in_flight, GError **error);
+DetScanner *det_cuda_hog_scanner_new (DetDevice *device, DetWindowModel *model,
+    guint max_in_flight, GError **error);
 DetKeypointFinder *det_cuda_keypoint_finder_new (
-    DetDevice *device, guint slots, GError **error);
+    DetDevice *device, GError **error);
 DetHeatGrid *det_cuda_heat_grid_new (
     DetDevice *device, gint columns, gint rows, GError **error);

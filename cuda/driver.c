@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "engine/base/log.h"
+
 DetCudaDriver det_cuda_driver;
 
 gboolean
@@ -17,7 +19,7 @@ det_cuda_check (CUresult result, const gchar *call, GError **error)
   g_autofree gchar *message = g_strdup_printf ("%s failed with %s (%d): %s",
       call, name ? name : "an unknown error", result, meaning ? meaning : "");
 
-  g_log ("cudadetect", G_LOG_LEVEL_DEBUG, "%s", message);
+  DET_WARNING (DET_LOG_DRIVER, "%s", message);
   g_set_error_literal (error, DET_ERROR, DET_ERROR_DEVICE, message);
   return FALSE;
 }
@@ -46,6 +48,7 @@ det_cuda_driver_open (GError **error)
   const gchar *failure = g_once (&once, load_driver, NULL);
 
   if (failure) {
+    DET_DEBUG (DET_LOG_DRIVER, "%s", failure);
     g_set_error_literal (error, DET_ERROR, DET_ERROR_DEVICE, failure);
     return FALSE;
   }

@@ -5,8 +5,11 @@
 #include "cuda/device.h"
 #include "cuda/pixels.h"
 #include "cuda/resizer.h"
-#include "cpu/cpu.h"
+#include "engine/base/lock.h"
+#include "engine/base/pool.h"
 
+/* One core takes longer to copy a frame than the GPU takes to scan it. */
+#define COPY_THREADS 4
 #define BAND_BYTES (256 << 10)
 
 typedef struct {
@@ -14,7 +17,7 @@ typedef struct {
   DetCudaStream stream; /* its mark is where the pixels are complete */
   CUfunction convert_luma, average_cells;
   DetCudaResizer resizer;
-  DetCudaBuffer staging, packed, gray, atlas;
+  DetCudaBuffer staging, color, gray, atlas;
 
   /* Any reader may ask for a copy to the host. */
   GMutex readback_lock;
@@ -41,100 +44,115 @@ copy_band (gpointer data, guint band, guint worker)
 }
 
 static void
-copy_rows (CudaFrame *self, DetPlane to, const guint8 *from, gint from_stride)
+copy_rows (DetPlane to, const guint8 *from, gint from_stride)
 {
   RowCopy copy = { to, from, from_stride,
     det_divide_up (to.width * to.height, BAND_BYTES) };
 
-  det_cpu_run (DET_CUDA_DEVICE (self->parent.device)->host, copy_band, &copy,
-      copy.bands);
+  det_pool_run (
+      MIN (COPY_THREADS, det_pool_cores ()), copy_band, &copy, copy.bands);
 }
 
-/* Moves @picture into @target, on the device. */
+/* Moves one plane of `color` to @offset in @target. */
 static gboolean
-upload (
-    CudaFrame *self, DetPicture *picture, DetCudaBuffer *target, GError **error)
+upload_plane (CudaFrame *self, gint index, const DetCudaBuffer *target,
+    gsize offset, GError **error)
 {
-  gint row_bytes = picture->width * picture->format.pixel_bytes;
-  gint stride = det_cuda_stride (row_bytes);
-  gsize size = (gsize) stride * picture->height;
-
-  if (!det_cuda_buffer_reserve (
-          target, DET_MEMORY_DEVICE, size, &self->stream, error))
-    return FALSE;
+  DetPicture *picture = &self->parent.color;
+  DetPlane plane = det_picture_plane (picture, index);
+  gint stride = det_cuda_stride (plane.width);
 
   if (picture->memory == DET_MEMORY_HOST) {
-    if (!det_cuda_buffer_reserve (
-            &self->staging, DET_MEMORY_PINNED, size, &self->stream, error))
-      return FALSE;
-    copy_rows (self,
-        (DetPlane){ self->staging.data, stride, row_bytes, picture->height },
-        picture->data, picture->stride);
-    picture->data = self->staging.data;
-    picture->stride = stride;
+    DetPlane staged = { (guint8 *) self->staging.data + offset, stride,
+      plane.width, plane.height };
+
+    copy_rows (staged, plane.data, plane.stride);
+    plane = staged;
   }
+  picture->planes[index] = (guint8 *) target->data + offset;
+  picture->strides[index] = stride;
 
   CUDA_MEMCPY2D copy = {
     .srcMemoryType = CU_MEMORYTYPE_HOST,
-    .srcHost = picture->data,
-    .srcPitch = picture->stride,
+    .srcHost = plane.data,
+    .srcPitch = plane.stride,
     .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-    .dstDevice = det_cuda_address (target->data),
+    .dstDevice = det_cuda_address (picture->planes[index]),
     .dstPitch = stride,
-    .WidthInBytes = row_bytes,
-    .Height = picture->height,
+    .WidthInBytes = plane.width,
+    .Height = plane.height,
   };
-  picture->data = target->data;
-  picture->stride = stride;
   return DET_CU (error, cuMemcpy2DAsync, &copy, self->stream.handle);
 }
 
 static gboolean
-make_gray (CudaFrame *self, const DetPicture *picture, GError **error)
+upload (CudaFrame *self, GError **error)
 {
+  DetPicture *picture = &self->parent.color;
+  gboolean in_color = self->parent.content & DET_FRAME_COLOR;
+  gint n_planes = in_color ? picture->format.n_planes : 1;
+  gsize offsets[DET_MAX_PLANES + 1] = { 0 };
+  /* One byte a pixel becomes gray in place, unless it is needed as it is. */
+  DetCudaBuffer *target = !in_color && picture->format.components[0].step == 1
+      ? &self->gray
+      : &self->color;
+
+  for (gint i = 0; i < n_planes; i++) {
+    DetPlane plane = det_picture_plane (picture, i);
+
+    offsets[i + 1] =
+        offsets[i] + (gsize) det_cuda_stride (plane.width) * plane.height;
+  }
+
+  gboolean ok = det_cuda_buffer_reserve (target, DET_MEMORY_DEVICE,
+                    offsets[n_planes], &self->stream, error) &&
+      (picture->memory != DET_MEMORY_HOST ||
+          det_cuda_buffer_reserve (&self->staging, DET_MEMORY_PINNED,
+              offsets[n_planes], &self->stream, error));
+  for (gint i = 0; ok && i < n_planes; i++)
+    ok = upload_plane (self, i, target, offsets[i], error);
+  picture->memory = DET_MEMORY_DEVICE;
+  return ok;
+}
+
+static gboolean
+make_gray (CudaFrame *self, GError **error)
+{
+  DetLumaFormat format = det_luma_format (&self->parent.color.format);
+  DetPlane source = det_picture_plane (&self->parent.color, 0);
   DetPlane *gray = &self->parent.gray;
 
-  *gray = (DetPlane){ (guint8 *) picture->data, picture->stride, picture->width,
-    picture->height };
-  if (det_luma_is_gray (&picture->format))
+  if (det_luma_is_gray (&format)) {
+    *gray = source;
     return TRUE;
-
+  }
   gray->stride = det_cuda_stride (gray->width);
   if (!det_cuda_buffer_reserve (&self->gray, DET_MEMORY_DEVICE,
           (gsize) gray->stride * gray->height, &self->stream, error))
     return FALSE;
   gray->data = self->gray.data;
-
   return det_cuda_launch (&self->stream,
       (DetCudaLaunch){ self->convert_luma, det_pixels_tiles (gray),
           DET_PIXELS_TILE_WIDTH, 0 },
-      &(DetLumaArguments){
-          picture->format, picture->data, picture->stride, *gray },
-      error);
+      &(DetLumaArguments){ format, source.data, source.stride, *gray }, error);
 }
 
 static gboolean
-frame_load (DetFrame *frame, const DetPicture *picture, GError **error)
+frame_load (DetFrame *frame, GError **error)
 {
   CudaFrame *self = (CudaFrame *) frame;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (frame->device, error);
-  DetPicture resident = *picture;
-  gboolean on_host = picture->memory == DET_MEMORY_HOST ||
-      picture->memory == DET_MEMORY_PINNED;
-  /* One byte a pixel is converted in place. */
-  DetCudaBuffer *target =
-      picture->format.pixel_bytes == 1 ? &self->gray : &self->packed;
+  gboolean on_host = frame->color.memory == DET_MEMORY_HOST ||
+      frame->color.memory == DET_MEMORY_PINNED;
 
   if (!scope)
     return FALSE;
-
   /* If nothing read the previous picture, its upload may still be under way. */
   if (det_cuda_event_wait (&self->stream.mark, error) &&
-      (!on_host || upload (self, &resident, target, error)) &&
-      make_gray (self, &resident, error) &&
+      (!on_host || upload (self, error)) &&
+      (!(frame->content & DET_FRAME_GRAY) || make_gray (self, error)) &&
       det_cuda_stream_mark (&self->stream, error))
     return TRUE;
-
   /* The caller is about to let go of the picture. */
   det_cuda_stream_wait (&self->stream, NULL);
   return FALSE;
@@ -216,8 +234,7 @@ read_back (CudaFrame *self, const DetPlane *plane, gint cell,
     const DetPlane *host, GError **error)
 {
   g_autoptr (DetCudaScope) scope = det_cuda_enter (self->parent.device, error);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->readback_lock);
+  DET_HOLD (&self->readback_lock);
   gint width = det_divide_up (plane->width, cell),
        height = det_divide_up (plane->height, cell);
 
@@ -231,8 +248,8 @@ read_back (CudaFrame *self, const DetPlane *plane, gint cell,
                               : queue_means (self, plane, cell, &pinned, error);
   if (!queued || !det_cuda_stream_wait (&self->stream, error))
     return FALSE;
-  copy_rows (self, (DetPlane){ host->data, host->stride, width, height },
-      pinned.data, width);
+  copy_rows ((DetPlane){ host->data, host->stride, width, height }, pinned.data,
+      width);
   return TRUE;
 }
 
@@ -260,7 +277,7 @@ frame_free (DetFrame *frame)
   det_cuda_stream_clear (&self->stream);
   det_cuda_resizer_clear (&self->resizer);
   det_cuda_buffer_clear (&self->staging);
-  det_cuda_buffer_clear (&self->packed);
+  det_cuda_buffer_clear (&self->color);
   det_cuda_buffer_clear (&self->gray);
   det_cuda_buffer_clear (&self->atlas);
   det_cuda_buffer_clear (&self->readback);

@@ -1,22 +1,23 @@
 engine_sources = files(
-  'base/cores.c', 'base/error.c', 'base/keyfile.c', 'base/polygon.c', 'base/pool.c',
-  'base/results.c', 'base/text.c',
+  'base/cores.c', 'base/error.c', 'base/file.c', 'base/keyfile.c', 'base/log.c',
+  'base/polygon.c', 'base/pool.c', 'base/results.c', 'base/text.c',
 
   'device/frame.c',
 
   'storage/storage.c', 'storage/storage-list.c', 'storage/storage-xml.c',
   'storage/storage-yaml.c',
 
-  'detect/mask.c', 'detect/model.c',
+  'detect/detector.c', 'detect/mask.c', 'detect/model.c', 'detect/model-file.c',
 
-  'window/changes.c', 'window/gate.c', 'window/group.c', 'window/hits.c', 'window/plan.c',
-  'window/tiles.c', 'window/window-detector.c', 'window/window-settings.c',
+  'window/changes.c', 'window/gate.c', 'window/group.c', 'window/hits.c', 'window/masking.c',
+  'window/plan.c', 'window/tiles.c', 'window/window-detector.c', 'window/window-model.c',
 
-  'cascade/cascade-builder.c', 'cascade/cascade-layout.c', 'cascade/read-cascade.c',
+  'cascade/cascade-builder.c', 'cascade/cascade-layout.c', 'cascade/cascade-model.c',
+  'cascade/cascade-plan.c', 'cascade/read-cascade.c',
 
-  'hog/hog-tables.c', 'hog/read-hog.c',
+  'hog/hog-model.c', 'hog/hog-plan.c', 'hog/hog-tables.c', 'hog/read-hog.c',
 
-  'catalog/catalog.c', 'catalog/formats.c',
+  'catalog/catalog.c', 'catalog/model-search.c',
 
   'track/family.c', 'track/matcher.c', 'track/motion.c', 'track/sightings.c',
   'track/track.c', 'track/tracker.c',

@@ -6,6 +6,7 @@
 
 #include "config.h"
 
+#include "gst/base/gstdetectelement.h"
 #include "gst/results/gstdetectresults.h"
 
 #define DECLARE(element) GST_ELEMENT_REGISTER_DECLARE (element);
@@ -16,6 +17,7 @@ plugin_init (GstPlugin *plugin)
 {
   gboolean registered = TRUE;
 
+  gst_detect_forward_engine_log ();
   gst_detect_results_register ();
 #define REGISTER(element) registered &= GST_ELEMENT_REGISTER (element, plugin);
   FOR_EACH_ELEMENT (REGISTER)

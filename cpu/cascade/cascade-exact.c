@@ -23,7 +23,7 @@ typedef struct {
 } ExactWorker;
 
 struct DetExactCascade {
-  const DetModel *model;
+  const DetWindowModel *model;
   DetCpuLevels *levels;
   DetPlacedNode *nodes;
   gint stride, plane;
@@ -40,7 +40,7 @@ typedef struct {
 
 DetExactCascade *
 det_exact_cascade_new (
-    const DetModel *model, DetCpuLevels *levels, guint workers)
+    const DetWindowModel *model, DetCpuLevels *levels, guint workers)
 {
   DetExactCascade *self =
       g_malloc0 (sizeof *self + workers * sizeof (ExactWorker));
@@ -50,7 +50,7 @@ det_exact_cascade_new (
   self->n_workers = workers;
   self->stride = 2 * DET_TILE_COLUMNS + model->window.width;
   self->plane = self->stride * (DET_TILE_HEIGHT + model->window.height);
-  self->nodes = det_cascade_place (&model->cascade,
+  self->nodes = det_cascade_place (det_cascade_of (model),
       &(DetIntegralLayout){
           2, 1, 2 * self->stride, self->stride, 2 * self->plane });
   return self;
@@ -116,7 +116,7 @@ load_view (const Scan *scan, View *view, DetBox box)
   windows.columns = box.width;
   windows.rows = box.height;
 
-  gboolean has_tilted = self->model->cascade.has_tilted;
+  gboolean has_tilted = det_cascade_of (self->model)->has_tilted;
   DetBox part = det_windows_extent (&windows, self->model->window);
   DetPlane pixels =
       det_cpu_levels_read (self->levels, windows.level, &part, scan->worker);
@@ -166,7 +166,7 @@ window_norm (const DetExactCascade *self, const guint32 *window)
   gint height = self->model->window.height - 2, down = height * self->stride;
   const guint32 *inner = window + self->stride + 1;
 
-  if (self->model->cascade.is_lbp)
+  if (det_cascade_of (self->model)->is_lbp)
     return 1;
   return det_haar_norm (width * height,
       det_rect_sum (inner, 0, width, down, down + width),
@@ -179,7 +179,7 @@ stage_passes (const DetExactCascade *self, const DetCascadeStage *stage,
     const guint32 *window, gfloat norm)
 {
   const DetPlacedNode *stumps = self->nodes + stage->first_node;
-  gboolean is_lbp = self->model->cascade.is_lbp;
+  gboolean is_lbp = det_cascade_of (self->model)->is_lbp;
   gdouble sum = 0;
 
   if (is_lbp || stage->n_nodes > stage->n_trees)
@@ -192,7 +192,7 @@ stage_passes (const DetExactCascade *self, const DetCascadeStage *stage,
 static gboolean
 window_passes (const DetExactCascade *self, const guint32 *window)
 {
-  const DetCascade *cascade = &self->model->cascade;
+  const DetCascade *cascade = det_cascade_of (self->model);
   gfloat norm = window_norm (self, window);
   gint index = norm != 0 ? 0 : DET_STAGE_REJECT;
 
@@ -208,7 +208,7 @@ window_passes (const DetExactCascade *self, const guint32 *window)
 static gboolean
 first_stage_rejects (const DetExactCascade *self, const guint32 *window)
 {
-  const DetCascade *cascade = &self->model->cascade;
+  const DetCascade *cascade = det_cascade_of (self->model);
   gfloat norm = window_norm (self, window);
 
   return norm != 0 && cascade->stages->on_fail == DET_STAGE_REJECT &&

@@ -8,7 +8,7 @@ typedef struct DetExactCascade DetExactCascade;
 
 /* Borrows @model and @levels. */
 DetExactCascade *det_exact_cascade_new (
-    const DetModel *model, DetCpuLevels *levels, guint workers);
+    const DetWindowModel *model, DetCpuLevels *levels, guint workers);
 void det_exact_cascade_free (DetExactCascade *exact);
 
 /* Appends a DetHit for each of @candidates that passes and is not skipped. */

@@ -68,12 +68,13 @@ clear (DetTileScanner *scanner)
 }
 
 DetScanner *
-det_cpu_cascade_scanner_new (DetDevice *device, DetModel *model, guint slots)
+det_cpu_cascade_scanner_new (DetDevice *device, DetWindowModel *model,
+    guint max_in_flight, GError **error)
 {
   static const DetTileScannerOps ops = { sizeof (DetCascadeTile), cut, scan,
     clear };
   CpuCascadeScanner *self =
-      det_tile_scanner_new (sizeof *self, &ops, device, model, slots);
+      det_tile_scanner_new (sizeof *self, &ops, device, model);
   guint workers = self->parent.n_workers;
 
   self->sieve = det_sieve_new (model, DET_CPU_DEVICE (device)->flags, workers);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/cpu.h"
+#include "engine/cascade/cascade-model.h"
 
 /* A row of windows is one 64-bit mask, and a tile's integrals fit the cache. */
 #define DET_TILE_COLUMNS 64

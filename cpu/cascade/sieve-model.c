@@ -19,10 +19,10 @@ typedef struct {
 } Source;
 
 gboolean
-det_sieve_suits (const DetModel *model)
+det_sieve_suits (const DetWindowModel *model)
 {
   return 2 * DET_TILE_COLUMNS + model->window.width <= DET_SIEVE_MAX_WIDTH &&
-      det_cascade_has_integer_features (&model->cascade);
+      det_cascade_has_integer_features (det_cascade_of (model));
 }
 
 static int
@@ -101,9 +101,9 @@ threshold_factor (gdouble threshold, DetSize window, gint shift)
 }
 
 static gint
-least_shift (const DetModel *model, const DetCascadeNode *node)
+least_shift (const DetWindowModel *model, const DetCascadeNode *node)
 {
-  if (model->cascade.is_lbp)
+  if (det_cascade_of (model)->is_lbp)
     return 255 * node->rects[0].width * node->rects[0].height <= G_MAXUINT16
         ? 0
         : MAX_SHIFT + 1;
@@ -129,9 +129,9 @@ best_of_side (const DetCascadeNode *node, const NodeSurvey *surveys, gint side)
 }
 
 static NodeSurvey *
-survey_nodes (const DetModel *model, gint *coarse_shift)
+survey_nodes (const DetWindowModel *model, gint *coarse_shift)
 {
-  const DetCascade *cascade = &model->cascade;
+  const DetCascade *cascade = det_cascade_of (model);
   NodeSurvey *surveys = g_new0 (NodeSurvey, cascade->n_nodes);
 
   for (gint i = cascade->n_nodes - 1; i >= 0; i--) {
@@ -312,9 +312,10 @@ recast_stage (
 }
 
 void
-det_sieve_model_init (DetSieveModel *self, const DetModel *model, gint step)
+det_sieve_model_init (
+    DetSieveModel *self, const DetWindowModel *model, gint step)
 {
-  const DetCascade *cascade = &model->cascade;
+  const DetCascade *cascade = det_cascade_of (model);
   DetSieveLayout *layout = &self->layout;
 
   *layout = (DetSieveLayout){ .window = model->window, .step = step };

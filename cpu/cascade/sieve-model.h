@@ -70,10 +70,10 @@ typedef struct {
 #define DET_MIN_DEVIATION 2558
 
 /* False for fractional weights and for very wide windows. */
-gboolean det_sieve_suits (const DetModel *model);
+gboolean det_sieve_suits (const DetWindowModel *model);
 
 void det_sieve_model_init (
-    DetSieveModel *sieve, const DetModel *model, gint step);
+    DetSieveModel *sieve, const DetWindowModel *model, gint step);
 void det_sieve_model_clear (DetSieveModel *sieve);
 
 /* How many entries of a row are computed for a tile of @width pixels. */

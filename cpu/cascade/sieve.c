@@ -15,7 +15,7 @@ typedef struct {
 } SieveWorker;
 
 struct DetSieve {
-  const DetModel *model;
+  const DetWindowModel *model;
   DetSieveRoutines routines;
   DetSieveModel steps[2];
   /* In a stage tree, for each stage that a failure leads to, the number of the
@@ -36,9 +36,9 @@ typedef struct {
 } Pass;
 
 DetSieve *
-det_sieve_new (const DetModel *model, DetCpuFlags flags, guint workers)
+det_sieve_new (const DetWindowModel *model, DetCpuFlags flags, guint workers)
 {
-  const DetCascade *cascade = &model->cascade;
+  const DetCascade *cascade = det_cascade_of (model);
 
   if (!det_sieve_suits (model))
     return NULL;
@@ -133,7 +133,7 @@ static void
 run_stage_tree (const DetSieve *self, const Pass *pass, SieveWorker *worker,
     DetWindowSet *set)
 {
-  const DetCascade *cascade = &self->model->cascade;
+  const DetCascade *cascade = det_cascade_of (self->model);
   gsize size = (self->n_branches + 1) * sizeof (DetWindowSet);
   DetWindowSet *waiting = det_scratch_reserve (&worker->branches, size);
 
@@ -185,7 +185,7 @@ void
 det_sieve_run (DetSieve *self, const DetPatch *windows, const DetPlane *pixels,
     guint worker_index, DetWindowSet *set)
 {
-  const DetCascade *cascade = &self->model->cascade;
+  const DetCascade *cascade = det_cascade_of (self->model);
   const DetSieveModel *model = &self->steps[windows->step_x - 1];
   SieveWorker *worker = &self->workers[worker_index];
   const guint8 *copy = copy_pixels (worker, pixels);

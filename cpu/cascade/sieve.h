@@ -8,7 +8,7 @@ typedef struct DetSieve DetSieve;
 
 /* Borrows @model. Returns NULL if it does not fit 16-bit arithmetic. */
 DetSieve *det_sieve_new (
-    const DetModel *model, DetCpuFlags flags, guint workers);
+    const DetWindowModel *model, DetCpuFlags flags, guint workers);
 void det_sieve_free (DetSieve *sieve);
 
 /* Takes windows out of @set. @pixels are those under the tile's @windows. */

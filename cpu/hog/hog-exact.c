@@ -6,11 +6,12 @@
 #include "engine/base/limits.h"
 
 void
-det_hog_exact_model_init (
-    DetHogExactModel *self, const DetModel *model, DetHogRoutines routines)
+det_hog_exact_model_init (DetHogExactModel *self, const DetWindowModel *model,
+    DetHogRoutines routines)
 {
   *self = (DetHogExactModel){ det_hog_shape (model),
-    det_hog_pixels (&model->hog), model->hog.weights, routines };
+    det_hog_pixels (det_hog_of (model)), det_hog_of (model)->weights,
+    routines };
 }
 
 void

@@ -21,8 +21,8 @@ typedef struct {
 } DetHogExactCache;
 
 /* @model outlives it. */
-void det_hog_exact_model_init (
-    DetHogExactModel *self, const DetModel *model, DetHogRoutines routines);
+void det_hog_exact_model_init (DetHogExactModel *self,
+    const DetWindowModel *model, DetHogRoutines routines);
 void det_hog_exact_model_clear (DetHogExactModel *self);
 
 /* Empties the cache for a new tile. */

@@ -24,9 +24,9 @@ typedef struct {
 
 void
 det_hog_fast_model_init (
-    DetHogFastModel *self, const DetModel *model, DetHogRoutines routines)
+    DetHogFastModel *self, const DetWindowModel *model, DetHogRoutines routines)
 {
-  const DetHog *hog = &model->hog;
+  const DetHog *hog = det_hog_of (model);
   DetSize blocks = det_hog_window_blocks (hog, model->window);
 
   *self = (DetHogFastModel){ det_hog_block_rule (model),

@@ -27,8 +27,8 @@ typedef struct {
   gint column, row;
 } DetHogWindow;
 
-void det_hog_fast_model_init (
-    DetHogFastModel *self, const DetModel *model, DetHogRoutines routines);
+void det_hog_fast_model_init (DetHogFastModel *self,
+    const DetWindowModel *model, DetHogRoutines routines);
 void det_hog_fast_model_clear (DetHogFastModel *self);
 
 void det_hog_fast_scratch_init (DetHogFastScratch *scratch);

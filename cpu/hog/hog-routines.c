@@ -28,16 +28,17 @@ typedef struct {
 G_STATIC_ASSERT (DET_HOG_STATE_PER_CELL >= DET_HOG_BLOCK_VALUES);
 
 DetHogBlockRule
-det_hog_block_rule (const DetModel *model)
+det_hog_block_rule (const DetWindowModel *model)
 {
   DetHogBlockRule rule = {
     .shape = det_hog_shape (model),
-    .weights = det_hog_axis_weights (&model->hog),
-    .is_signed = model->hog.signed_gradients,
+    .weights = det_hog_axis_weights (det_hog_of (model)),
+    .is_signed = det_hog_of (model)->signed_gradients,
   };
 
   for (gint gray = 0; gray < 256; gray++)
-    rule.intensities[gray] = det_hog_intensity (gray, model->hog.gamma);
+    rule.intensities[gray] =
+        det_hog_intensity (gray, det_hog_of (model)->gamma);
   return rule;
 }
 

@@ -53,4 +53,4 @@ typedef struct {
 DetHogRoutines det_hog_routines (DetCpuFlags flags);
 void det_hog_routines_use_avx2 (DetHogRoutines *routines);
 
-DetHogBlockRule det_hog_block_rule (const DetModel *model);
+DetHogBlockRule det_hog_block_rule (const DetWindowModel *model);

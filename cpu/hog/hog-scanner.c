@@ -172,14 +172,15 @@ clear (DetTileScanner *scanner)
 }
 
 DetScanner *
-det_cpu_hog_scanner_new (DetDevice *device, DetModel *model, guint slots)
+det_cpu_hog_scanner_new (DetDevice *device, DetWindowModel *model,
+    guint max_in_flight, GError **error)
 {
   static const DetTileScannerOps ops = { sizeof (DetPatch), cut, scan, clear };
   DetHogRoutines routines = det_hog_routines (DET_CPU_DEVICE (device)->flags);
   CpuHogScanner *self =
-      det_tile_scanner_new (sizeof *self, &ops, device, model, slots);
+      det_tile_scanner_new (sizeof *self, &ops, device, model);
 
-  self->is_standard = det_hog_is_standard (&model->hog);
+  self->is_standard = det_hog_is_standard (det_hog_of (model));
   if (self->is_standard)
     det_hog_fast_model_init (&self->fast, model, routines);
   det_hog_exact_model_init (&self->exact, model, routines);

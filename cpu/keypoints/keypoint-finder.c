@@ -15,12 +15,6 @@
 #define STRIP_ROWS_READ (STRIP_ROWS + 2)
 
 typedef struct {
-  DetFrame *frame;
-  DetKeypointSettings settings;
-  GArray *blobs; /* DetBlob */
-} Slot;
-
-typedef struct {
   GArray *responses; /* gfloat, by row, layer and column */
   GArray *marks; /* guint8 */
   GArray *blobs; /* DetBlob */
@@ -35,13 +29,13 @@ typedef struct {
   DetKeypointFinder parent;
   DetDevice *device;
   const DetHessianRows *rows;
-  Slot *slots;
   StripWorker *workers;
-  guint n_slots, n_workers;
+  guint n_workers;
 
-  /* Of the frame that is being collected. */
+  /* Of the frame in flight. */
   DetPlane gray;
-  gfloat threshold;
+  DetKeypointSettings settings;
+  GArray *blobs; /* DetBlob */
   DetHessianIntegral integral;
   GArray *sums; /* guint32: the integral's memory */
   GArray *column_sums; /* guint32: of all that is above each band */
@@ -118,14 +112,14 @@ search_row (const CpuFinder *self, StripWorker *worker, const gfloat *responses,
     octave.columns };
   guint8 *marks = (guint8 *) worker->marks->data;
 
-  self->rows->shortlist (marks, around, count, self->threshold);
+  self->rows->shortlist (marks, around, count, self->settings.threshold);
   for (guint8 *mark = marks; (mark = memchr (mark, 1, marks + count - mark));
        mark++) {
     DetBlob blob;
 
     around.centre = first + (mark - marks);
     if (det_hessian_find_blob (around, octave, layer, margin + (mark - marks),
-            row, self->threshold, &blob))
+            row, self->settings.threshold, &blob))
       g_array_append_val (worker->blobs, blob);
   }
 }
@@ -200,7 +194,7 @@ take_strongest (GArray *found, guint max_points, GArray *strongest)
 }
 
 static void
-find_blobs (CpuFinder *self, Slot *slot)
+find_blobs (CpuFinder *self)
 {
   gint columns = self->gray.width / 2;
   GArray *found = self->workers[0].blobs;
@@ -217,36 +211,33 @@ find_blobs (CpuFinder *self, Slot *slot)
   for (guint i = 1; i < self->n_workers; i++)
     g_array_append_vals (
         found, self->workers[i].blobs->data, self->workers[i].blobs->len);
-  take_strongest (found, slot->settings.max_points, slot->blobs);
+  take_strongest (found, self->settings.max_points, self->blobs);
 }
 
 static gboolean
-finder_submit (DetKeypointFinder *finder, guint slot, DetFrame *frame,
+finder_submit (DetKeypointFinder *finder, DetFrame *frame,
     const DetKeypointSettings *settings, GError **error)
 {
   CpuFinder *self = (CpuFinder *) finder;
 
-  self->slots[slot].frame = frame;
-  self->slots[slot].settings = *settings;
+  self->gray = frame->gray;
+  self->settings = *settings;
   return TRUE;
 }
 
 static gboolean
-finder_collect (DetKeypointFinder *finder, guint slot_index,
-    const DetBlob **blobs, guint *n_blobs, GError **error)
+finder_collect (DetKeypointFinder *finder, const DetBlob **blobs,
+    guint *n_blobs, GError **error)
 {
   CpuFinder *self = (CpuFinder *) finder;
-  Slot *slot = &self->slots[slot_index];
 
-  self->gray = slot->frame->gray;
-  self->threshold = slot->settings.threshold;
-  plan_strips (self, slot->settings.octaves);
-  g_array_set_size (slot->blobs, 0);
+  plan_strips (self, self->settings.octaves);
+  g_array_set_size (self->blobs, 0);
   if (self->strips->len > 0)
-    find_blobs (self, slot);
+    find_blobs (self);
 
-  *blobs = (gconstpointer) slot->blobs->data;
-  *n_blobs = slot->blobs->len;
+  *blobs = (gconstpointer) self->blobs->data;
+  *n_blobs = self->blobs->len;
   return TRUE;
 }
 
@@ -255,14 +246,12 @@ finder_free (DetKeypointFinder *finder)
 {
   CpuFinder *self = (CpuFinder *) finder;
 
-  for (guint i = 0; i < self->n_slots; i++)
-    g_array_unref (self->slots[i].blobs);
+  g_array_unref (self->blobs);
   for (guint i = 0; i < self->n_workers; i++) {
     g_array_unref (self->workers[i].responses);
     g_array_unref (self->workers[i].marks);
     g_array_unref (self->workers[i].blobs);
   }
-  g_free (self->slots);
   g_free (self->workers);
   g_array_unref (self->sums);
   g_array_unref (self->column_sums);
@@ -282,7 +271,7 @@ choose_rows (DetDevice *device)
 }
 
 DetKeypointFinder *
-det_cpu_keypoint_finder_new (DetDevice *device, guint slots, GError **error)
+det_cpu_keypoint_finder_new (DetDevice *device, GError **error)
 {
   static const DetKeypointFinderOps ops = { finder_submit, finder_collect,
     finder_free };
@@ -294,11 +283,7 @@ det_cpu_keypoint_finder_new (DetDevice *device, guint slots, GError **error)
   self->sums = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->column_sums = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->strips = g_array_new (FALSE, FALSE, sizeof (Strip));
-
-  self->n_slots = slots;
-  self->slots = g_new0 (Slot, slots);
-  for (guint i = 0; i < slots; i++)
-    self->slots[i].blobs = g_array_new (FALSE, FALSE, sizeof (DetBlob));
+  self->blobs = g_array_new (FALSE, FALSE, sizeof (DetBlob));
 
   self->n_workers = det_cpu_device_workers (device);
   self->workers = g_new (StripWorker, self->n_workers);

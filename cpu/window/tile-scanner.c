@@ -2,16 +2,21 @@
 
 #include "engine/base/limits.h"
 
-typedef struct DetTileSlot {
-  DetFrame *frame;
-  const DetPlan *plan;
-} DetTileSlot;
+static DetScan *
+scan_new (DetScanner *scanner, GError **error)
+{
+  return g_new0 (DetScan, 1);
+}
+
+static void
+scan_free (DetScanner *scanner, DetScan *scan)
+{
+  g_free (scan);
+}
 
 static gboolean
-scanner_submit (DetScanner *scanner, guint slot, DetFrame *frame,
-    const DetPlan *plan, GError **error)
+scanner_submit (DetScanner *scanner, DetScan *scan, GError **error)
 {
-  ((DetTileScanner *) scanner)->slots[slot] = (DetTileSlot){ frame, plan };
   return TRUE;
 }
 
@@ -31,11 +36,12 @@ scan_tile (gpointer data, guint index, guint worker)
 }
 
 static gboolean
-scanner_collect (DetScanner *scanner, guint slot, GArray *hits, GError **error)
+scanner_collect (
+    DetScanner *scanner, DetScan *scan, GArray *hits, GError **error)
 {
   DetTileScanner *self = (DetTileScanner *) scanner;
 
-  self->plan = self->slots[slot].plan;
+  self->plan = scan->plan;
   if (self->tiles_serial != self->plan->serial) {
     g_array_set_size (self->tiles, 0);
     self->ops->cut (self);
@@ -45,7 +51,7 @@ scanner_collect (DetScanner *scanner, guint slot, GArray *hits, GError **error)
   self->n_hits = 0;
   for (guint i = 0; i < self->n_workers; i++)
     g_array_set_size (self->hits[i], 0);
-  det_cpu_levels_prepare (self->levels, self->slots[slot].frame, self->plan);
+  det_cpu_levels_prepare (self->levels, scan->frame, self->plan);
   det_cpu_run (self->device, scan_tile, self, self->tiles->len);
 
   if (self->n_hits > DET_MAX_HITS) {
@@ -68,21 +74,22 @@ scanner_free (DetScanner *scanner)
   for (guint i = 0; i < self->n_workers; i++)
     g_array_unref (self->hits[i]);
   g_free (self->hits);
-  g_free (self->slots);
   g_array_unref (self->tiles);
   det_cpu_levels_free (self->levels);
-  det_model_unref (self->model);
+  det_model_unref (&self->model->parent);
   det_device_unref (self->device);
   g_free (self);
 }
 
 gpointer
 det_tile_scanner_new (gsize size, const DetTileScannerOps *ops,
-    DetDevice *device, DetModel *model, guint slots)
+    DetDevice *device, DetWindowModel *model)
 {
   static const DetScannerOps scanner_ops = {
+    .scan_new = scan_new,
     .submit = scanner_submit,
     .collect = scanner_collect,
+    .scan_free = scan_free,
     .free = scanner_free,
   };
   DetTileScanner *self = g_malloc0 (size);
@@ -91,10 +98,9 @@ det_tile_scanner_new (gsize size, const DetTileScannerOps *ops,
   self->ops = ops;
   self->device = det_device_ref (device);
   self->n_workers = det_cpu_device_workers (device);
-  self->model = det_model_ref (model);
+  self->model = DET_WINDOW_MODEL (det_model_ref (&model->parent));
   self->levels = det_cpu_levels_new (device);
   self->tiles = g_array_new (FALSE, FALSE, ops->tile_size);
-  self->slots = g_new0 (DetTileSlot, slots);
   self->hits = g_new (GArray *, self->n_workers);
   for (guint i = 0; i < self->n_workers; i++)
     self->hits[i] = g_array_new (FALSE, FALSE, sizeof (DetHit));

@@ -1,5 +1,5 @@
 /* What the CPU's scanners have in common: they cut a plan into tiles, which the
- * workers scan when the slot is collected. */
+ * workers scan when a scan is collected. */
 
 #pragma once
 
@@ -22,13 +22,12 @@ struct DetTileScanner {
   const DetTileScannerOps *ops;
   DetDevice *device;
   guint n_workers;
-  DetModel *model;
+  DetWindowModel *model;
   DetCpuLevels *levels;
   const DetPlan *plan; /* that is being scanned */
   GArray *tiles;
 
   /*< private >*/
-  struct DetTileSlot *slots;
   guint64 tiles_serial;
   GArray **hits; /* one a worker */
   gint n_hits;
@@ -36,4 +35,4 @@ struct DetTileScanner {
 
 /* Returns @size bytes that begin with a DetTileScanner; the rest is zero. */
 gpointer det_tile_scanner_new (gsize size, const DetTileScannerOps *ops,
-    DetDevice *device, DetModel *model, guint slots);
+    DetDevice *device, DetWindowModel *model);

@@ -99,8 +99,8 @@ clear (DetCudaScanner *scanner)
 }
 
 DetScanner *
-det_cuda_cascade_scanner_new (
-    DetDevice *device, DetModel *model, guint slots, GError **error)
+det_cuda_cascade_scanner_new (DetDevice *device, DetWindowModel *model,
+    guint max_in_flight, GError **error)
 {
   static const DetCudaScannerClass klass = { queue, settle, clear };
   g_autoptr (DetCudaScope) scope = det_cuda_enter (device, error);
@@ -112,8 +112,8 @@ det_cuda_cascade_scanner_new (
   DetScanner *scanner = &self->parent.parent;
 
   self->jobs = g_array_new (FALSE, TRUE, sizeof (DetCascadeJob));
-  if (det_cuda_scanner_init (
-          &self->parent, &klass, device, model, slots, LANES, error) &&
+  if (det_cuda_scanner_init (&self->parent, &klass, device, model,
+          MIN (max_in_flight, LANES), error) &&
       det_cuda_find_kernel (device, det_cascade_skip_fatbin, "confirm_hits",
           &self->confirm_hits, error))
     self->program = det_cuda_program_get (

@@ -3,6 +3,8 @@
 #include "cuda/cascade/chunks.h"
 #include "cuda/cascade/generator.h"
 #include "cuda/cascade/shape.h"
+#include "engine/base/lock.h"
+#include "engine/base/log.h"
 
 #define KERNEL_NAME "scan_tiles"
 
@@ -43,7 +45,7 @@ static gboolean
 upload_tables (DetCudaProgram *self, const DetChunks *chunks,
     DetCudaStream *stream, GError **error)
 {
-  const DetCascade *cascade = &self->model->cascade;
+  const DetCascade *cascade = det_cascade_of (self->model);
   DetCudaBuffer *tables = self->tables;
 
   if (!det_cuda_buffer_upload (&tables[0], cascade->stages,
@@ -77,7 +79,7 @@ allow_shared_memory (DetCudaProgram *self, CUfunction kernel, GError **error)
 static gboolean
 prepare (DetCudaProgram *self, DetCudaStream *stream, GError **error)
 {
-  const DetCascade *cascade = &self->model->cascade;
+  const DetCascade *cascade = det_cascade_of (self->model);
   g_autoptr (DetChunks) chunks = NULL;
 
   self->tile_is_shared = det_tile_shape_choose (
@@ -117,32 +119,31 @@ program_free (DetCudaProgram *self)
   for (guint i = 0; i < G_N_ELEMENTS (self->tables); i++)
     det_cuda_buffer_clear (&self->tables[i]);
   g_mutex_clear (&self->lock);
-  det_model_unref (self->model);
+  det_model_unref (&self->model->parent);
   g_free (self->nodes);
   g_free (self);
 }
 
 DetCudaProgram *
-det_cuda_program_get (
-    DetDevice *device, DetModel *model, DetCudaStream *stream, GError **error)
+det_cuda_program_get (DetDevice *device, DetWindowModel *model,
+    DetCudaStream *stream, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&G_LOCK_NAME (programs));
+  DET_HOLD (&G_LOCK_NAME (programs));
   DetCudaProgram *self;
 
   for (GList *link = programs; link; link = link->next) {
     self = link->data;
     if (self->device == device &&
-        g_str_equal (self->model->digest, model->digest)) {
+        g_str_equal (self->model->parent.digest, model->parent.digest)) {
       self->references++;
       return self;
     }
   }
 
   self = g_new (DetCudaProgram, 1);
-  *self = (DetCudaProgram){
-    .device = device, .model = det_model_ref (model), .references = 1
-  };
+  *self = (DetCudaProgram){ .device = device,
+    .model = DET_WINDOW_MODEL (det_model_ref (&model->parent)),
+    .references = 1 };
   g_mutex_init (&self->lock);
   if (!prepare (self, stream, error)) {
     program_free (self);
@@ -180,7 +181,7 @@ compile (gpointer data)
   g_autofree gchar *ptx = det_generate_kernel (
       DET_CUDA_DEVICE (self->device)->compute_major,
       &(DetCascadeArguments){ .cascade = self->cascade, .shape = self->shape },
-      &self->model->cascade, self->nodes, self->generated_stages);
+      det_cascade_of (self->model), self->nodes, self->generated_stages);
   CUfunction kernel;
 
   if (scope && DET_CU (&error, cuModuleLoadData, &self->generated, ptx) &&
@@ -189,7 +190,7 @@ compile (gpointer data)
       allow_shared_memory (self, kernel, &error))
     g_atomic_pointer_set (&self->kernel, kernel);
   else
-    g_log ("cudadetect", G_LOG_LEVEL_MESSAGE,
+    DET_WARNING (DET_LOG_DRIVER,
         "staying with the slower table-driven cascade kernel: %s",
         error->message);
   return NULL;
@@ -198,8 +199,7 @@ compile (gpointer data)
 void
 det_cuda_program_tune (DetCudaProgram *self, gboolean wait)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
+  DET_HOLD (&self->lock);
 
   if (!self->tuning_began && self->generated_stages > 0 &&
       g_strcmp0 (g_getenv ("GST_DETECT_PTX"), "off") != 0)

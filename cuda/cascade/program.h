@@ -6,7 +6,7 @@
 #include "cuda/cascade/cascade-arguments.h"
 #include "cuda/device.h"
 #include "cuda/memory.h"
-#include "engine/detect/model.h"
+#include "engine/cascade/cascade-model.h"
 
 typedef struct {
   DetDeviceCascade cascade;
@@ -15,7 +15,7 @@ typedef struct {
 
   /*< private >*/
   DetDevice *device;
-  DetModel *model;
+  DetWindowModel *model;
   guint references;
   DetPlacedNode *nodes;
   DetCudaBuffer tables[4];
@@ -28,8 +28,8 @@ typedef struct {
 } DetCudaProgram;
 
 /* The caller keeps @device alive. */
-DetCudaProgram *det_cuda_program_get (
-    DetDevice *device, DetModel *model, DetCudaStream *stream, GError **error);
+DetCudaProgram *det_cuda_program_get (DetDevice *device, DetWindowModel *model,
+    DetCudaStream *stream, GError **error);
 void det_cuda_program_unref (DetCudaProgram *program);
 
 /* The table-driven kernel at first, and the generated one once it is ready. */

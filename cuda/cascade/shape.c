@@ -9,7 +9,7 @@
 #define LEAST_WINDOWS 128
 
 static DetTileShape
-make_shape (const DetModel *model, gint width, gint rows)
+make_shape (const DetWindowModel *model, gint width, gint rows)
 {
   DetTileShape shape = {
     .width = width, .rows = rows, .pitch = (width + model->window.width) | 1
@@ -17,9 +17,10 @@ make_shape (const DetModel *model, gint width, gint rows)
 
   shape.odd_rows = (rows + model->window.height / 2) * shape.pitch;
   shape.norms = 2 * shape.odd_rows;
-  shape.tilted = shape.norms + (model->cascade.is_lbp ? 0 : rows * shape.pitch);
-  shape.queues =
-      shape.tilted + (model->cascade.has_tilted ? 2 * shape.odd_rows : 0);
+  shape.tilted =
+      shape.norms + (det_cascade_of (model)->is_lbp ? 0 : rows * shape.pitch);
+  shape.queues = shape.tilted +
+      (det_cascade_of (model)->has_tilted ? 2 * shape.odd_rows : 0);
   shape.words = shape.queues +
       2 * det_tile_queue_bytes (width, rows) / (gint) sizeof (guint32);
   return shape;
@@ -27,7 +28,7 @@ make_shape (const DetModel *model, gint width, gint rows)
 
 /* The one with the most windows within @bytes; none has no rows. */
 static DetTileShape
-largest_shape (const DetModel *model, gint bytes)
+largest_shape (const DetWindowModel *model, gint bytes)
 {
   DetTileShape best = { 0 };
 
@@ -44,8 +45,8 @@ largest_shape (const DetModel *model, gint bytes)
 }
 
 gboolean
-det_tile_shape_choose (
-    const DetCudaDevice *device, const DetModel *model, DetTileShape *shape)
+det_tile_shape_choose (const DetCudaDevice *device, const DetWindowModel *model,
+    DetTileShape *shape)
 {
   /* More blocks fill each other's barriers; larger tiles have less overlap and
    * more even queues. */

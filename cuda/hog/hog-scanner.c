@@ -178,7 +178,7 @@ queue (DetCudaScanner *scanner, const DetCudaScan *scan, GError **error)
 static gboolean
 upload_fast_weights (HogScanner *self, DetCudaStream *stream, GError **error)
 {
-  const DetHog *hog = &self->parent.model->hog;
+  const DetHog *hog = det_hog_of (self->parent.model);
   DetSize window = self->arguments.shape.window_blocks;
   gint columns =
       det_divide_up (window.width, DET_HOG_SCORE_PLACES) * DET_HOG_SCORE_PLACES;
@@ -200,7 +200,7 @@ upload_fast_weights (HogScanner *self, DetCudaStream *stream, GError **error)
 static gboolean
 prepare_fast_model (HogScanner *self, DetCudaStream *stream, GError **error)
 {
-  const DetHog *hog = &self->parent.model->hog;
+  const DetHog *hog = det_hog_of (self->parent.model);
   DetHogKernelModel *fast = &self->arguments.fast;
 
   gdouble bins_per_degree =
@@ -227,7 +227,7 @@ prepare (HogScanner *self, GError **error)
 {
   DetDevice *device = self->parent.device;
   DetCudaStream *stream = &self->parent.lanes[0].stream;
-  const DetHog *hog = &self->parent.model->hog;
+  const DetHog *hog = det_hog_of (self->parent.model);
   gsize descriptor_bytes = hog->n_weights * sizeof (gfloat);
   g_autofree DetHogPixel *pixels = det_hog_pixels (hog);
 
@@ -269,8 +269,8 @@ clear (DetCudaScanner *scanner)
 }
 
 DetScanner *
-det_cuda_hog_scanner_new (
-    DetDevice *device, DetModel *model, guint slots, GError **error)
+det_cuda_hog_scanner_new (DetDevice *device, DetWindowModel *model,
+    guint max_in_flight, GError **error)
 {
   static const DetCudaScannerClass klass = { .queue = queue, .clear = clear };
   g_autoptr (DetCudaScope) scope = det_cuda_enter (device, error);
@@ -283,8 +283,8 @@ det_cuda_hog_scanner_new (
 
   self->jobs = g_array_new (FALSE, TRUE, sizeof (DetHogJob));
   self->batches = g_array_new (FALSE, FALSE, sizeof (Batch));
-  if (det_cuda_scanner_init (
-          &self->parent, &klass, device, model, slots, LANES, error) &&
+  if (det_cuda_scanner_init (&self->parent, &klass, device, model,
+          MIN (max_in_flight, LANES), error) &&
       prepare (self, error))
     return scanner;
 

@@ -1,4 +1,4 @@
-/* Keypoints on a GPU. Each slot has its own stream and memory. */
+/* Keypoints on a GPU. Each finder has its own stream, so several overlap. */
 
 #include "cuda/device.h"
 #include "cuda/frame.h"
@@ -22,63 +22,58 @@ static const gchar *const kernel_names[N_KERNELS] = { "integrate_rows",
   "integrate_columns", "find_blobs", "group_blobs", "rank_blobs" };
 
 typedef struct {
+  DetKeypointFinder parent;
+  DetDevice *device;
+  CUfunction kernels[N_KERNELS];
   DetCudaStream stream; /* its mark is where the report is on the host */
   DetCudaBuffer integral, tally, blobs, report, host_report;
   DetFrame *frame;
   DetKeypointSettings settings;
   guint capacity; /* in blobs; never shrinks */
-} Slot;
-
-typedef struct {
-  DetKeypointFinder parent;
-  DetDevice *device;
-  CUfunction kernels[N_KERNELS];
-  Slot *slots;
-  guint n_slots;
 } CudaFinder;
 
 static gsize
-report_bytes (const Slot *slot)
+report_bytes (const CudaFinder *self)
 {
   return sizeof (DetBlobReport) +
-      sizeof (DetBlob) * MIN (slot->capacity, slot->settings.max_points);
+      sizeof (DetBlob) * MIN (self->capacity, self->settings.max_points);
 }
 
 static gboolean
 reserve_on_device (
-    Slot *slot, DetCudaBuffer *buffer, gsize size, GError **error)
+    CudaFinder *self, DetCudaBuffer *buffer, gsize size, GError **error)
 {
   return det_cuda_buffer_reserve (
-      buffer, DET_MEMORY_DEVICE, size, &slot->stream, error);
+      buffer, DET_MEMORY_DEVICE, size, &self->stream, error);
 }
 
 static gboolean
-prepare (Slot *slot, DetHessianArguments *args, GError **error)
+prepare (CudaFinder *self, DetHessianArguments *args, GError **error)
 {
-  const DetPlane *gray = &slot->frame->gray;
+  const DetPlane *gray = &self->frame->gray;
   gint stride = det_hessian_integral_stride (gray->width);
 
-  if (!reserve_on_device (slot, &slot->integral,
+  if (!reserve_on_device (self, &self->integral,
           sizeof (guint32) * stride * gray->height, error) ||
-      !reserve_on_device (slot, &slot->tally, sizeof (DetBlobTally), error) ||
+      !reserve_on_device (self, &self->tally, sizeof (DetBlobTally), error) ||
       !reserve_on_device (
-          slot, &slot->blobs, 2 * sizeof (DetBlob) * slot->capacity, error) ||
-      !reserve_on_device (slot, &slot->report, report_bytes (slot), error) ||
-      !det_cuda_buffer_reserve (&slot->host_report, DET_MEMORY_PINNED,
-          report_bytes (slot), &slot->stream, error))
+          self, &self->blobs, 2 * sizeof (DetBlob) * self->capacity, error) ||
+      !reserve_on_device (self, &self->report, report_bytes (self), error) ||
+      !det_cuda_buffer_reserve (&self->host_report, DET_MEMORY_PINNED,
+          report_bytes (self), &self->stream, error))
     return FALSE;
 
   *args = (DetHessianArguments){
     .gray = *gray,
-    .integral = { slot->integral.data, stride },
-    .octaves = slot->settings.octaves,
-    .threshold = slot->settings.threshold,
-    .max_points = slot->settings.max_points,
-    .capacity = slot->capacity,
-    .tally = slot->tally.data,
-    .found = slot->blobs.data,
-    .grouped = (DetBlob *) slot->blobs.data + slot->capacity,
-    .report = slot->report.data,
+    .integral = { self->integral.data, stride },
+    .octaves = self->settings.octaves,
+    .threshold = self->settings.threshold,
+    .max_points = self->settings.max_points,
+    .capacity = self->capacity,
+    .tally = self->tally.data,
+    .found = self->blobs.data,
+    .grouped = (DetBlob *) self->blobs.data + self->capacity,
+    .report = self->report.data,
   };
   return TRUE;
 }
@@ -123,18 +118,18 @@ launch_kernels (const CudaFinder *self, DetCudaStream *stream,
 }
 
 static gboolean
-queue_search (const CudaFinder *self, Slot *slot, GError **error)
+queue_search (CudaFinder *self, GError **error)
 {
-  DetCudaStream *stream = &slot->stream;
+  DetCudaStream *stream = &self->stream;
   DetHessianArguments args;
 
-  if (prepare (slot, &args, error) &&
+  if (prepare (self, &args, error) &&
       DET_CU (error, cuMemsetD32Async, det_cuda_address (args.tally), 0,
           sizeof (DetBlobTally) / sizeof (guint32), stream->handle) &&
-      det_cuda_frame_order_before (slot->frame, stream, error) &&
+      det_cuda_frame_order_before (self->frame, stream, error) &&
       launch_kernels (self, stream, &args, error) &&
-      DET_CU (error, cuMemcpyDtoHAsync, slot->host_report.data,
-          det_cuda_address (args.report), report_bytes (slot),
+      DET_CU (error, cuMemcpyDtoHAsync, self->host_report.data,
+          det_cuda_address (args.report), report_bytes (self),
           stream->handle) &&
       det_cuda_stream_mark (stream, error))
     return TRUE;
@@ -145,55 +140,54 @@ queue_search (const CudaFinder *self, Slot *slot, GError **error)
 }
 
 static gboolean
-finder_submit (DetKeypointFinder *finder, guint slot_index, DetFrame *frame,
+finder_submit (DetKeypointFinder *finder, DetFrame *frame,
     const DetKeypointSettings *settings, GError **error)
 {
   CudaFinder *self = (CudaFinder *) finder;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
-  Slot *slot = &self->slots[slot_index];
   guint expected = det_divide_up (
       frame->gray.width * frame->gray.height, PIXELS_PER_EXPECTED_BLOB);
 
-  slot->frame = frame;
-  slot->settings = *settings;
-  slot->capacity = MAX (slot->capacity, expected);
-  return scope && queue_search (self, slot, error);
+  self->frame = frame;
+  self->settings = *settings;
+  self->capacity = MAX (self->capacity, expected);
+  return scope && queue_search (self, error);
 }
 
 static gboolean
-finder_collect (DetKeypointFinder *finder, guint slot_index,
-    const DetBlob **blobs, guint *n_blobs, GError **error)
+finder_collect (DetKeypointFinder *finder, const DetBlob **blobs,
+    guint *n_blobs, GError **error)
 {
   CudaFinder *self = (CudaFinder *) finder;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
-  Slot *slot = &self->slots[slot_index];
 
-  while (scope && det_cuda_event_wait (&slot->stream.mark, error)) {
-    const DetBlobReport *report = slot->host_report.data;
+  while (scope && det_cuda_event_wait (&self->stream.mark, error)) {
+    const DetBlobReport *report = self->host_report.data;
 
-    if (report->n_found <= slot->capacity) {
+    if (report->n_found <= self->capacity) {
       *blobs = report->blobs;
-      *n_blobs = MIN (report->n_found, slot->settings.max_points);
+      *n_blobs = MIN (report->n_found, self->settings.max_points);
       return TRUE;
     }
-    slot->capacity = report->n_found + report->n_found / 2;
-    if (!queue_search (self, slot, error))
+    self->capacity = report->n_found + report->n_found / 2;
+    if (!queue_search (self, error))
       break;
   }
   return FALSE;
 }
 
 static void
-clear_slot (DetDevice *device, Slot *slot)
+free_device_objects (CudaFinder *self)
 {
-  G_GNUC_UNUSED g_autoptr (DetCudaScope) scope = det_cuda_enter (device, NULL);
+  G_GNUC_UNUSED g_autoptr (DetCudaScope) scope =
+      det_cuda_enter (self->device, NULL);
 
-  det_cuda_stream_clear (&slot->stream);
-  det_cuda_buffer_clear (&slot->integral);
-  det_cuda_buffer_clear (&slot->tally);
-  det_cuda_buffer_clear (&slot->blobs);
-  det_cuda_buffer_clear (&slot->report);
-  det_cuda_buffer_clear (&slot->host_report);
+  det_cuda_stream_clear (&self->stream);
+  det_cuda_buffer_clear (&self->integral);
+  det_cuda_buffer_clear (&self->tally);
+  det_cuda_buffer_clear (&self->blobs);
+  det_cuda_buffer_clear (&self->report);
+  det_cuda_buffer_clear (&self->host_report);
 }
 
 static void
@@ -201,15 +195,13 @@ finder_free (DetKeypointFinder *finder)
 {
   CudaFinder *self = (CudaFinder *) finder;
 
-  for (guint i = 0; i < self->n_slots; i++)
-    clear_slot (self->device, &self->slots[i]);
-  g_free (self->slots);
+  free_device_objects (self);
   det_device_unref (self->device);
   g_free (self);
 }
 
 DetKeypointFinder *
-det_cuda_keypoint_finder_new (DetDevice *device, guint slots, GError **error)
+det_cuda_keypoint_finder_new (DetDevice *device, GError **error)
 {
   static const DetKeypointFinderOps ops = { finder_submit, finder_collect,
     finder_free };
@@ -219,14 +211,10 @@ det_cuda_keypoint_finder_new (DetDevice *device, guint slots, GError **error)
 
   self->parent.ops = &ops;
   self->device = det_device_ref (device);
-  self->slots = g_new0 (Slot, slots);
-  self->n_slots = slots;
   for (guint i = 0; ready && i < N_KERNELS; i++)
     ready = det_cuda_find_kernel (
         device, det_hessian_fatbin, kernel_names[i], &self->kernels[i], error);
-  for (guint i = 0; ready && i < slots; i++)
-    ready = det_cuda_stream_init (&self->slots[i].stream, error);
-  if (ready)
+  if (ready && det_cuda_stream_init (&self->stream, error))
     return &self->parent;
 
   finder_free (&self->parent);

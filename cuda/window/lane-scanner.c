@@ -2,42 +2,44 @@
 
 #include "cuda/frame.h"
 #include "engine/base/limits.h"
+#include "engine/base/lock.h"
 
 #define FIRST_HIT_CAPACITY 4096
 /* Confirming drops some, so that the limit on hits cannot apply to these. */
 #define MAX_CANDIDATES (2 * DET_MAX_HITS)
 
-typedef struct DetCudaSlot {
-  DetFrame *frame;
-  const DetPlan *plan;
+typedef struct {
+  DetScan parent;
   DetCudaResizer base_resizer, level_resizer;
   DetCudaTable jobs;
   DetCudaBuffer candidates, confirmed;
   guint hit_capacity;
   DetCudaEvent done;
-} Slot;
+  DetCudaLane *lane; /* until it is done */
+} LaneScan;
 
 static gboolean
-queue_base (Slot *slot, DetCudaLane *lane, DetPlane *base, GError **error)
+queue_base (LaneScan *scan, DetCudaLane *lane, DetPlane *base, GError **error)
 {
-  const DetPlane *gray = &slot->frame->gray;
+  const DetPlane *gray = &scan->parent.frame->gray;
 
-  *base = (DetPlane){ .width = slot->plan->base.width,
-    .height = slot->plan->base.height };
+  *base = (DetPlane){ .width = scan->parent.plan->base.width,
+    .height = scan->parent.plan->base.height };
   if (base->width == gray->width && base->height == gray->height) {
     *base = *gray;
     return TRUE;
   }
-  det_cuda_resizer_add (&slot->base_resizer, gray, base);
+  det_cuda_resizer_add (&scan->base_resizer, gray, base);
   return det_cuda_resizer_run (
-      &slot->base_resizer, &lane->base, &lane->stream, error);
+      &scan->base_resizer, &lane->base, &lane->stream, error);
 }
 
 static void
-add_level (
-    Slot *slot, const DetPlane *base, const DetLevel *level, DetPlane *pixels)
+add_level (LaneScan *scan, const DetPlane *base, const DetLevel *level,
+    DetPlane *pixels)
 {
-  const DetPlane *shared = det_plan_find_level (slot->plan, level, slot->frame);
+  const DetPlane *shared =
+      det_plan_find_level (scan->parent.plan, level, scan->parent.frame);
   const DetBox *box = &level->source;
   DetPlane source = { base->data + (gsize) box->y * base->stride + box->x,
     base->stride, box->width, box->height };
@@ -50,18 +52,18 @@ add_level (
   } else {
     *pixels =
         (DetPlane){ .width = level->size.width, .height = level->size.height };
-    det_cuda_resizer_add (&slot->level_resizer, &source, pixels);
+    det_cuda_resizer_add (&scan->level_resizer, &source, pixels);
   }
 }
 
 static gboolean
 queue_levels (
-    DetCudaScanner *self, Slot *slot, DetCudaLane *lane, GError **error)
+    DetCudaScanner *self, LaneScan *scan, DetCudaLane *lane, GError **error)
 {
-  const DetPlan *plan = slot->plan;
+  const DetPlan *plan = scan->parent.plan;
   DetPlane base;
 
-  if (!queue_base (slot, lane, &base, error))
+  if (!queue_base (scan, lane, &base, error))
     return FALSE;
 
   g_array_set_size (self->levels, plan->levels->len);
@@ -70,53 +72,52 @@ queue_levels (
     gint level = g_array_index (plan->patches, DetPatch, i).level;
 
     if (level != previous)
-      add_level (slot, &base, &g_array_index (plan->levels, DetLevel, level),
+      add_level (scan, &base, &g_array_index (plan->levels, DetLevel, level),
           &g_array_index (self->levels, DetPlane, level));
     previous = level;
   }
   return det_cuda_resizer_run (
-      &slot->level_resizer, &lane->atlas, &lane->stream, error);
+      &scan->level_resizer, &lane->atlas, &lane->stream, error);
 }
 
 static gboolean
-queue_empty_lists (Slot *slot, DetCudaStream *stream, GError **error)
+queue_empty_lists (LaneScan *scan, DetCudaStream *stream, GError **error)
 {
-  gsize size = sizeof (DetHitList) + slot->hit_capacity * sizeof (DetHit);
+  gsize size = sizeof (DetHitList) + scan->hit_capacity * sizeof (DetHit);
 
   return det_cuda_buffer_reserve (
-             &slot->candidates, DET_MEMORY_DEVICE, size, stream, error) &&
+             &scan->candidates, DET_MEMORY_DEVICE, size, stream, error) &&
       det_cuda_buffer_reserve (
-          &slot->confirmed, DET_MEMORY_PINNED, size, stream, error) &&
-      DET_CU (error, cuMemsetD32Async, det_cuda_address (slot->candidates.data),
+          &scan->confirmed, DET_MEMORY_PINNED, size, stream, error) &&
+      DET_CU (error, cuMemsetD32Async, det_cuda_address (scan->candidates.data),
           0, 1, stream->handle);
 }
 
 static gboolean
 queue_scan (
-    DetCudaScanner *self, Slot *slot, guint min_capacity, GError **error)
+    DetCudaScanner *self, LaneScan *scan, guint min_capacity, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
-  DetCudaLane *lane = &self->lanes[self->next_lane];
+  DET_HOLD (&self->lock);
+  DetCudaLane *lane = scan->lane = &self->lanes[self->next_lane];
 
   self->next_lane = (self->next_lane + 1) % self->n_lanes;
-  self->hit_capacity = slot->hit_capacity =
+  self->hit_capacity = scan->hit_capacity =
       MAX (self->hit_capacity, min_capacity);
 
-  if (queue_empty_lists (slot, &lane->stream, error) &&
-      det_cuda_frame_order_before (slot->frame, &lane->stream, error) &&
-      queue_levels (self, slot, lane, error)) {
-    DetCudaScan scan = {
-      .plan = slot->plan,
+  if (queue_empty_lists (scan, &lane->stream, error) &&
+      det_cuda_frame_order_before (scan->parent.frame, &lane->stream, error) &&
+      queue_levels (self, scan, lane, error)) {
+    DetCudaScan queued = {
+      .plan = scan->parent.plan,
       .levels = (DetPlane *) self->levels->data,
       .lane = lane,
-      .jobs = &slot->jobs,
-      .output = { slot->candidates.data, slot->confirmed.data,
-          slot->hit_capacity },
+      .jobs = &scan->jobs,
+      .output = { scan->candidates.data, scan->confirmed.data,
+          scan->hit_capacity },
     };
 
-    if (self->klass->queue (self, &scan, error) &&
-        DET_CU (error, cuEventRecord, slot->done.handle, lane->stream.handle))
+    if (self->klass->queue (self, &queued, error) &&
+        DET_CU (error, cuEventRecord, scan->done.handle, lane->stream.handle))
       return TRUE;
   }
 
@@ -126,16 +127,13 @@ queue_scan (
 }
 
 static gboolean
-scanner_submit (DetScanner *scanner, guint index, DetFrame *frame,
-    const DetPlan *plan, GError **error)
+scanner_submit (DetScanner *scanner, DetScan *scan, GError **error)
 {
   DetCudaScanner *self = (DetCudaScanner *) scanner;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
-  Slot *slot = &self->slots[index];
 
-  slot->frame = frame;
-  slot->plan = plan;
-  return scope && queue_scan (self, slot, FIRST_HIT_CAPACITY, error);
+  return scope &&
+      queue_scan (self, (LaneScan *) scan, FIRST_HIT_CAPACITY, error);
 }
 
 static gboolean
@@ -147,25 +145,27 @@ refuse_hits (GError **error)
 }
 
 static gboolean
-scanner_collect (DetScanner *scanner, guint index, GArray *hits, GError **error)
+scanner_collect (
+    DetScanner *scanner, DetScan *base, GArray *hits, GError **error)
 {
   DetCudaScanner *self = (DetCudaScanner *) scanner;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
-  Slot *slot = &self->slots[index];
+  LaneScan *scan = (LaneScan *) base;
   const DetHitList *list;
 
   if (!scope)
     return FALSE;
 
   for (;;) {
-    if (!det_cuda_event_wait (&slot->done, error))
+    if (!det_cuda_event_wait (&scan->done, error))
       return FALSE;
-    list = slot->confirmed.data;
-    if (list->count <= slot->hit_capacity)
+    scan->lane = NULL;
+    list = scan->confirmed.data;
+    if (list->count <= scan->hit_capacity)
       break;
     if (list->count > MAX_CANDIDATES)
       return refuse_hits (error);
-    if (!queue_scan (self, slot, MIN (2 * list->count, MAX_CANDIDATES), error))
+    if (!queue_scan (self, scan, MIN (2 * list->count, MAX_CANDIDATES), error))
       return FALSE;
   }
 
@@ -175,6 +175,39 @@ scanner_collect (DetScanner *scanner, guint index, GArray *hits, GError **error)
       g_array_append_val (hits, list->hits[i]);
   }
   return hits->len - before <= DET_MAX_HITS || refuse_hits (error);
+}
+
+static void
+scan_free (DetScanner *scanner, DetScan *base)
+{
+  G_GNUC_UNUSED g_autoptr (DetCudaScope) scope =
+      det_cuda_enter (((DetCudaScanner *) scanner)->device, NULL);
+  LaneScan *scan = (LaneScan *) base;
+
+  if (scan->lane)
+    det_cuda_stream_wait (&scan->lane->stream, NULL);
+  det_cuda_resizer_clear (&scan->base_resizer);
+  det_cuda_resizer_clear (&scan->level_resizer);
+  det_cuda_table_clear (&scan->jobs);
+  det_cuda_buffer_clear (&scan->candidates);
+  det_cuda_buffer_clear (&scan->confirmed);
+  det_cuda_event_clear (&scan->done);
+  g_free (scan);
+}
+
+static DetScan *
+scan_new (DetScanner *scanner, GError **error)
+{
+  DetDevice *device = ((DetCudaScanner *) scanner)->device;
+  g_autoptr (DetCudaScope) scope = det_cuda_enter (device, error);
+  LaneScan *scan = g_new0 (LaneScan, 1);
+
+  if (scope && det_cuda_resizer_init (&scan->base_resizer, device, error) &&
+      det_cuda_resizer_init (&scan->level_resizer, device, error) &&
+      det_cuda_event_init (&scan->done, error))
+    return &scan->parent;
+  scan_free (scanner, &scan->parent);
+  return NULL;
 }
 
 static void
@@ -199,14 +232,6 @@ free_device_objects (DetCudaScanner *self)
     det_cuda_buffer_clear (&lane->atlas);
     det_cuda_buffer_clear (&lane->scratch);
   }
-  for (Slot *slot = self->slots; slot < self->slots + self->n_slots; slot++) {
-    det_cuda_resizer_clear (&slot->base_resizer);
-    det_cuda_resizer_clear (&slot->level_resizer);
-    det_cuda_table_clear (&slot->jobs);
-    det_cuda_buffer_clear (&slot->candidates);
-    det_cuda_buffer_clear (&slot->confirmed);
-    det_cuda_event_clear (&slot->done);
-  }
   self->klass->clear (self);
 }
 
@@ -218,44 +243,36 @@ scanner_free (DetScanner *scanner)
   free_device_objects (self);
   g_array_unref (self->levels);
   g_mutex_clear (&self->lock);
-  det_model_unref (self->model);
+  det_model_unref (&self->model->parent);
   det_device_unref (self->device);
   g_free (self->lanes);
-  g_free (self->slots);
   g_free (self);
 }
 
 static const DetScannerOps scanner_ops = {
+  .scan_new = scan_new,
   .submit = scanner_submit,
   .collect = scanner_collect,
+  .scan_free = scan_free,
   .settle = scanner_settle,
   .free = scanner_free,
 };
 
 gboolean
 det_cuda_scanner_init (DetCudaScanner *self, const DetCudaScannerClass *klass,
-    DetDevice *device, DetModel *model, guint n_slots, guint max_lanes,
-    GError **error)
+    DetDevice *device, DetWindowModel *model, guint n_lanes, GError **error)
 {
   self->parent.ops = &scanner_ops;
   self->klass = klass;
   self->device = det_device_ref (device);
-  self->model = det_model_ref (model);
-  self->n_slots = n_slots;
-  self->slots = g_new0 (Slot, n_slots);
-  self->n_lanes = MIN (n_slots, max_lanes);
+  self->model = DET_WINDOW_MODEL (det_model_ref (&model->parent));
+  self->n_lanes = n_lanes;
   self->lanes = g_new0 (DetCudaLane, self->n_lanes);
   self->levels = g_array_new (FALSE, FALSE, sizeof (DetPlane));
   g_mutex_init (&self->lock);
 
   for (guint i = 0; i < self->n_lanes; i++) {
     if (!det_cuda_stream_init (&self->lanes[i].stream, error))
-      return FALSE;
-  }
-  for (Slot *slot = self->slots; slot < self->slots + n_slots; slot++) {
-    if (!det_cuda_resizer_init (&slot->base_resizer, device, error) ||
-        !det_cuda_resizer_init (&slot->level_resizer, device, error) ||
-        !det_cuda_event_init (&slot->done, error))
       return FALSE;
   }
   return TRUE;

@@ -1,4 +1,4 @@
-/* What the scanners on a GPU share: slots, levels and the lists of hits. */
+/* What the scanners on a GPU share: lanes, levels and the lists of hits. */
 
 #pragma once
 
@@ -38,12 +38,11 @@ struct DetCudaScanner {
   DetScanner parent;
   const DetCudaScannerClass *klass;
   DetDevice *device;
-  DetModel *model;
+  DetWindowModel *model;
   DetCudaLane *lanes;
 
   /*< private >*/
-  struct DetCudaSlot *slots;
-  guint n_slots, n_lanes;
+  guint n_lanes;
   GMutex lock; /* a collect queues too, after an overflow */
   GArray *levels; /* DetPlane */
 
@@ -55,5 +54,5 @@ struct DetCudaScanner {
  * @scanner is zeroed memory from g_malloc(); after a failure too, it is freed
  * through its ops. */
 gboolean det_cuda_scanner_init (DetCudaScanner *scanner,
-    const DetCudaScannerClass *klass, DetDevice *device, DetModel *model,
-    guint n_slots, guint max_lanes, GError **error);
+    const DetCudaScannerClass *klass, DetDevice *device, DetWindowModel *model,
+    guint n_lanes, GError **error);

@@ -21,6 +21,12 @@ det_size_equal (DetSize a, DetSize b)
 }
 
 static inline gboolean
+det_size_holds (DetSize outer, DetSize inner)
+{
+  return inner.width <= outer.width && inner.height <= outer.height;
+}
+
+static inline gboolean
 det_box_equal (const DetBox *a, const DetBox *b)
 {
   return a->x == b->x && a->y == b->y && a->width == b->width &&

@@ -193,11 +193,3 @@ det_name_fold (const gchar *name)
 
   return g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT);
 }
-
-void
-det_error_name_file (GError **error, const gchar *path)
-{
-  g_autofree gchar *shown = g_filename_display_name (path);
-
-  g_prefix_error (error, "%s: ", shown);
-}

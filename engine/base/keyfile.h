@@ -41,6 +41,3 @@ gboolean det_key_fail (const DetKeyGroup *group, const DetKeyEntry *entry,
 
 /* The same for names that differ only in case or in how accents are encoded. */
 gchar *det_name_fold (const gchar *name);
-
-/* Puts the name of the file before an error's message. */
-void det_error_name_file (GError **error, const gchar *path);

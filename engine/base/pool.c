@@ -10,7 +10,7 @@
 /* One call of det_pool_run(), on its caller's stack. */
 typedef struct {
   GList link;
-  DetCpuTask task;
+  DetTask task;
   gpointer data;
   guint next, count, unfinished;
   guint64 free_workers; /* a bit for each worker number */
@@ -52,6 +52,15 @@ set_up (void)
 {
   pool.cores = MIN (det_usable_cores (), DET_MAX_WORKERS);
   pthread_atfork (lock_pool, unlock_pool, forget_threads);
+}
+
+guint
+det_pool_cores (void)
+{
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+  pthread_once (&once, set_up);
+  return pool.cores;
 }
 
 /* Called with the lock, which it drops meanwhile. */
@@ -124,9 +133,8 @@ grow (guint threads)
 }
 
 static void
-run_shared (guint workers, DetCpuTask task, gpointer data, guint count)
+run_shared (guint workers, DetTask task, gpointer data, guint count)
 {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   PoolJob job = { .link.data = &job,
     .task = task,
     .data = data,
@@ -134,11 +142,11 @@ run_shared (guint workers, DetCpuTask task, gpointer data, guint count)
     .unfinished = count,
     .free_workers = G_MAXUINT64 >> (DET_MAX_WORKERS - workers),
     .finished = PTHREAD_COND_INITIALIZER };
+  guint cores = det_pool_cores ();
 
-  pthread_once (&once, set_up);
   lock_pool ();
   pool.wanted += workers - 1;
-  grow (MIN (pool.wanted, MAX (pool.cores, workers) - 1));
+  grow (MIN (pool.wanted, MAX (cores, workers) - 1));
   g_queue_push_tail_link (&pool.jobs, &job.link);
   for (guint i = 1; i < MIN (workers, count); i++)
     pthread_cond_signal (&pool.wake);
@@ -153,7 +161,7 @@ run_shared (guint workers, DetCpuTask task, gpointer data, guint count)
 }
 
 void
-det_pool_run (guint workers, DetCpuTask task, gpointer data, guint count)
+det_pool_run (guint workers, DetTask task, gpointer data, guint count)
 {
   if (workers > 1 && count > 1) {
     run_shared (workers, task, data, count);

@@ -1,8 +1,8 @@
 #include "engine/base/text.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <string.h>
+
+#include "engine/base/file.h"
 
 /* Without a BOM, UTF-16 shows in the zero byte of an ASCII first character. */
 static const gchar *
@@ -67,46 +67,17 @@ det_text_decode (const guint8 *data, gsize size, GError **error)
   return g_steal_pointer (&text);
 }
 
-static gchar *
-read_file (const gchar *path, gsize max_size, GError **error)
-{
-  g_autoptr (GError) cause = NULL;
-  g_autofree gchar *data = NULL;
-  GStatBuf info;
-  gsize size;
-
-  if (g_stat (path, &info) != 0) {
-    g_set_error_literal (error, DET_ERROR, DET_ERROR_FILE, g_strerror (errno));
-    return NULL;
-  }
-  if (!S_ISREG (info.st_mode)) {
-    g_set_error (error, DET_ERROR, DET_ERROR_FILE, "this is %s",
-        S_ISDIR (info.st_mode) ? "a folder, not a file" : "not a regular file");
-    return NULL;
-  }
-  if ((guint64) info.st_size > max_size) {
-    g_set_error (error, DET_ERROR, DET_ERROR_LIMIT,
-        "the file has %" G_GUINT64_FORMAT
-        " bytes, and the limit is %" G_GSIZE_FORMAT,
-        (guint64) info.st_size, max_size);
-    return NULL;
-  }
-  if (!g_file_get_contents (path, &data, &size, &cause)) {
-    g_set_error_literal (error, DET_ERROR, DET_ERROR_FILE, cause->message);
-    return NULL;
-  }
-  return det_text_decode ((const guint8 *) data, size, error);
-}
-
 gchar *
 det_text_read_file (const gchar *path, gsize max_size, GError **error)
 {
-  gchar *text = read_file (path, max_size, error);
+  g_autoptr (GBytes) bytes = det_file_read (path, max_size, error);
 
-  if (!text) {
-    g_autofree gchar *shown = g_filename_display_name (path);
+  if (!bytes)
+    return NULL;
 
-    g_prefix_error (error, "%s: ", shown);
-  }
+  gchar *text = det_text_decode (
+      g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
+  if (!text)
+    det_error_name_file (error, path);
   return text;
 }

@@ -1,6 +1,6 @@
 #include "engine/cascade/cascade-builder.h"
 
-#include "engine/catalog/model-limits.h"
+#include "engine/cascade/cascade-model.h"
 
 /* OpenCV lowers every stage's threshold by this. */
 #define STAGE_EPSILON 1e-5f

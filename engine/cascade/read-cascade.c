@@ -1,8 +1,7 @@
 /* Both of OpenCV's cascade formats. */
 
 #include "engine/cascade/cascade-builder.h"
-#include "engine/catalog/model-limits.h"
-#include "engine/catalog/readers.h"
+#include "engine/cascade/cascade-model.h"
 
 /* Haar normalises over the window less its rim; LBP needs 3 x 3 cells. */
 #define MIN_WINDOW 3
@@ -197,9 +196,9 @@ read_types (DetCascadeBuilder *builder, const DetEntry *top)
         feature_type);
 }
 
-void
-det_read_cascade (DetStorage *storage, const DetEntry *top, DetModel *model,
-    const DetHogHints *hints)
+/* The format of opencv_traincascade. */
+static void
+read_cascade (DetStorage *storage, const DetEntry *top, DetCascadeModel *model)
 {
   DetCascadeBuilder builder = det_cascade_builder_begin (storage);
 
@@ -220,7 +219,7 @@ det_read_cascade (DetStorage *storage, const DetEntry *top, DetModel *model,
     for (const DetEntry *t = trees->children; t && ok (&builder); t = t->next)
       read_tree (&builder, t, features);
   }
-  model->window = builder.window;
+  model->parent.window = builder.window;
   model->cascade = det_cascade_builder_end (&builder);
 }
 
@@ -269,9 +268,10 @@ read_old_links (
   return links;
 }
 
-void
-det_read_old_cascade (DetStorage *storage, const DetEntry *top, DetModel *model,
-    const DetHogHints *hints)
+/* The format of opencv_haartraining. */
+static void
+read_old_cascade (
+    DetStorage *storage, const DetEntry *top, DetCascadeModel *model)
 {
   DetCascadeBuilder builder = det_cascade_builder_begin (storage);
   g_autoptr (GArray) links = g_array_new (FALSE, FALSE, sizeof (DetStageLinks));
@@ -293,6 +293,32 @@ det_read_old_cascade (DetStorage *storage, const DetEntry *top, DetModel *model,
       read_old_tree (&builder, t);
   }
   det_cascade_builder_link_stages (&builder, (gpointer) links->data);
-  model->window = builder.window;
+  model->parent.window = builder.window;
   model->cascade = det_cascade_builder_end (&builder);
+}
+
+const gchar *
+det_cascade_recognise (DetModelFile *file)
+{
+  return det_model_file_find (file, "stageType") ||
+          det_model_file_find (file, "size")
+      ? "a cascade"
+      : NULL;
+}
+
+gboolean
+det_cascade_read (
+    DetModel *model, DetModelFile *file, gconstpointer hints, GError **error)
+{
+  DetStorage *storage = det_model_file_get_storage (file);
+  const DetEntry *top = det_model_file_find (file, "stageType");
+  const DetEntry *old_top = det_model_file_find (file, "size");
+
+  if (top)
+    read_cascade (storage, top, (DetCascadeModel *) model);
+  else if (old_top)
+    read_old_cascade (storage, old_top, (DetCascadeModel *) model);
+  else
+    det_model_file_refuse (file, "Haar or LBP cascade");
+  return det_storage_check (storage, error);
 }

@@ -1,193 +1,88 @@
 #include "engine/catalog/catalog.h"
 
-#include <string.h>
+#include "engine/base/file.h"
+#include "engine/base/log.h"
+#include "engine/cascade/cascade-model.h"
+#include "engine/catalog/model-search.h"
+#include "engine/hog/hog-model.h"
 
-#define PATH_VARIABLE "GST_DETECT_MODEL_PATH"
-#define HAAR_PREFIX "haarcascade_"
-#define LBP_PREFIX "lbpcascade_"
-
-static const gfloat people_weights[] = {
-#include "data/people.inc"
-};
-
-static const gfloat daimler_weights[] = {
-#include "data/daimler.inc"
-};
-
-static const DetBuiltinModel builtins[] = {
-  { "people", "person", { { 64, 128 }, TRUE, FALSE }, 0.25, 0.125,
-      people_weights, G_N_ELEMENTS (people_weights) - 1 },
-  { "daimler", "person", { { 48, 96 }, FALSE, FALSE }, 0, 0, daimler_weights,
-      G_N_ELEMENTS (daimler_weights) - 1 },
-};
-
-static const gchar *const extensions[] = { ".xml", ".yml", ".yaml", ".json",
-  ".txt" };
-
-const DetBuiltinModel *
-det_catalog_find_builtin (const gchar *name)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (builtins); i++)
-    if (g_str_equal (name, builtins[i].name))
-      return &builtins[i];
-  return NULL;
-}
+static const DetModelKind *const kinds[] = { DET_MODEL_CASCADE, DET_MODEL_HOG };
 
 static void
-add_opencv_folders (GPtrArray *folders, const gchar *data_dir)
+refuse_kind (const DetModelKind *wanted, const DetModelKind *found,
+    const gchar *what, GError **error)
 {
-  static const gchar *const packages[] = { "opencv4", "opencv5", "opencv",
-    "OpenCV" };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (packages); i++) {
-    g_ptr_array_add (folders,
-        g_build_filename (data_dir, packages[i], "haarcascades", NULL));
-    g_ptr_array_add (
-        folders, g_build_filename (data_dir, packages[i], "lbpcascades", NULL));
-  }
+  g_set_error (error, DET_ERROR, DET_ERROR_FORMAT,
+      "this is %s, not %s: use it with %s", what, wanted->description,
+      found->element);
 }
 
-/* In the order of the search. */
-static GPtrArray *
-list_folders (gboolean with_opencv)
+/* Takes @bytes. */
+static DetModel *
+read_bytes (const DetModelKind *kind, GBytes *bytes, gconstpointer hints,
+    const gchar *label, GError **error)
 {
-  GPtrArray *folders = g_ptr_array_new_with_free_func (g_free);
-  const gchar *variable = g_getenv (PATH_VARIABLE);
-  g_auto (GStrv) own =
-      g_strsplit (variable ? variable : "", G_SEARCHPATH_SEPARATOR_S, -1);
+  g_auto (DetModelFile) file = { .bytes = bytes };
+  DetModel *model = det_model_read (
+      kind, &file, hints ? hints : kind->default_hints, label, error);
 
-  for (gchar **folder = own; *folder; folder++)
-    if (**folder)
-      g_ptr_array_add (folders, g_strdup (*folder));
-  if (with_opencv) {
-    add_opencv_folders (folders, g_get_user_data_dir ());
-    for (const gchar *const *dir = g_get_system_data_dirs (); *dir; dir++)
-      add_opencv_folders (folders, *dir);
-    /* XDG_DATA_DIRS often leaves these out, as in a conda environment. */
-    add_opencv_folders (folders, "/usr/local/share");
-    add_opencv_folders (folders, "/usr/share");
-  }
-  return folders;
-}
+  if (model || kind->recognise (&file))
+    return model;
 
-static gchar *
-find_in_folder (const gchar *folder, const gchar *name)
-{
-  static const gchar *const prefixes[] = { "", HAAR_PREFIX };
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++) {
+    const gchar *what = kinds[i]->recognise (&file);
 
-  for (gsize p = 0; p < G_N_ELEMENTS (prefixes); p++) {
-    for (gsize e = 0; e <= G_N_ELEMENTS (extensions); e++) {
-      g_autofree gchar *path = g_strconcat (folder, G_DIR_SEPARATOR_S,
-          prefixes[p], name, e > 0 ? extensions[e - 1] : "", NULL);
-
-      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer (&path);
+    if (what) {
+      g_clear_error (error);
+      refuse_kind (kind, kinds[i], what, error);
+      break;
     }
   }
   return NULL;
 }
 
-static const gchar *
-skip_prefix (const gchar *text, const gchar *prefix)
+DetModel *
+det_model_parse (const DetModelKind *kind, const gchar *text,
+    gconstpointer hints, GError **error)
 {
-  return g_str_has_prefix (text, prefix) ? text + strlen (prefix) : text;
+  return read_bytes (
+      kind, g_bytes_new_static (text, strlen (text)), hints, "object", error);
 }
 
-static void
-add_short_names (GHashTable *names, const gchar *folder)
+static const DetModelKind *
+find_builtin (const gchar *name)
 {
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  const gchar *file;
-
-  while (dir && (file = g_dir_read_name (dir))) {
-    const gchar *name = skip_prefix (file, HAAR_PREFIX);
-
-    for (gsize e = 0; e < G_N_ELEMENTS (extensions); e++)
-      if (g_str_has_suffix (name, extensions[e]))
-        g_hash_table_add (names,
-            g_utf8_make_valid (name, strlen (name) - strlen (extensions[e])));
-  }
-}
-
-static gint
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
-}
-
-static gchar *
-list_known_names (DetModelKind kind)
-{
-  g_autoptr (GPtrArray) folders = list_folders (kind == DET_MODEL_CASCADE);
-  g_autoptr (GHashTable) names =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  guint n_names;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (builtins) && kind == DET_MODEL_HOG; i++)
-    g_hash_table_add (names, g_strdup (builtins[i].name));
-  for (guint i = 0; i < folders->len; i++)
-    add_short_names (names, folders->pdata[i]);
-
-  g_autofree gpointer *sorted =
-      g_hash_table_get_keys_as_array (names, &n_names);
-
-  qsort (sorted, n_names, sizeof *sorted, compare_names);
-  return g_strjoinv (", ", (gchar **) sorted);
-}
-
-gchar *
-det_catalog_find_file (DetModelKind kind, const gchar *name, GError **error)
-{
-  if (strchr (name, G_DIR_SEPARATOR) ||
-      g_file_test (name, G_FILE_TEST_IS_REGULAR))
-    return g_strdup (name);
-
-  g_autoptr (GPtrArray) folders = list_folders (TRUE);
-
-  for (guint i = 0; i < folders->len && *name; i++) {
-    gchar *path = find_in_folder (folders->pdata[i], name);
-
-    if (path)
-      return path;
-  }
-
-  g_autofree gchar *shown = g_filename_display_name (name);
-  g_autofree gchar *known = list_known_names (kind);
-
-  g_set_error (error, DET_ERROR, DET_ERROR_FILE,
-      "'%s' is neither a file nor the name of a model. %s%s", shown,
-      *known ? "The known names are: "
-             : "No cascades are installed: install OpenCV's (the package "
-               "opencv-data), or set " PATH_VARIABLE " to their folder",
-      known);
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+    if (kinds[i]->builtins && g_strv_contains (kinds[i]->builtins, name))
+      return kinds[i];
   return NULL;
 }
 
-gchar *
-det_catalog_label (const gchar *name)
+DetModel *
+det_model_load (const DetModelKind *kind, const gchar *name,
+    gconstpointer hints, GError **error)
 {
-  static const struct {
-    const gchar *first_word, *label;
-  } known[] = {
-    { "frontalface", "face" },
-    { "profileface", "face" },
-    { "eye", "eye" },
-    { "lefteye", "eye" },
-    { "righteye", "eye" },
-    { "fullbody", "person" },
-  };
-  g_autofree gchar *stem = g_filename_display_basename (name);
-  gchar *dot = strrchr (stem, '.');
+  const DetModelKind *builtin = find_builtin (name);
 
-  if (dot && dot > stem)
-    *dot = '\0';
+  if (builtin == kind)
+    return det_model_new_builtin (kind, name);
+  if (builtin) {
+    refuse_kind (kind, builtin, builtin->description, error);
+    det_error_name_file (error, name);
+    return NULL;
+  }
 
-  const gchar *subject =
-      skip_prefix (skip_prefix (stem, HAAR_PREFIX), LBP_PREFIX);
-  g_autofree gchar *first_word = g_strndup (subject, strcspn (subject, "_"));
+  g_autofree gchar *path = det_catalog_find_file (kind, name, error);
+  GBytes *bytes =
+      path ? det_file_read (path, DET_MAX_MODEL_BYTES, error) : NULL;
+  if (!bytes)
+    return NULL;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
-    if (g_str_equal (first_word, known[i].first_word))
-      return g_strdup (known[i].label);
-  return g_steal_pointer (&stem);
+  g_autofree gchar *label = det_catalog_label (name);
+  DetModel *model = read_bytes (kind, bytes, hints, label, error);
+  if (model)
+    DET_DEBUG (DET_LOG_ENGINE, "read %s from %s", kind->description, path);
+  else
+    det_error_name_file (error, path);
+  return model;
 }

@@ -1,70 +1,92 @@
-/* A model at work on one video stream: frames in, grouped boxes out. */
+/* A model at work on one video stream: a frame and areas in, labelled objects
+ * out. One thread submits frames, and one, maybe another, collects them in the
+ * same order. */
 
 #pragma once
 
-#include "engine/base/results.h"
-#include "engine/window/scanner.h"
+#include "engine/detect/mask.h"
+#include "engine/detect/model.h"
+#include "engine/device/frame.h"
 
-typedef struct DetDetector DetDetector;
+typedef struct DetSearch DetSearch;
 
-/* Where to look, in any frame size. Immutable. */
-typedef struct DetMask DetMask;
-
-typedef struct {
-  gdouble scale_factor;
-  guint min_neighbors; /* 0 gives raw hits */
+/* What every detector takes. Each kind's own settings begin with these. */
+struct DetSettings {
+  GQuark label; /* for all objects; 0 for the model's own */
   DetSize min_size, max_size; /* of reported boxes; 0 is no limit */
-  gdouble upscale;
-  gdouble margin_x, margin_y; /* cut off each side, in fractions of a box */
-  gdouble hit_threshold; /* HOG only, as are stride and padding */
-  guint stride, padding;
   DetMask *mask; /* or NULL */
   gboolean motion_gate;
-} DetSettings;
+};
 
 /* What one frame cost. */
 typedef struct {
-  guint64 windows; /* that were scanned */
-  guint hits;
+  guint64 windows; /* places that were looked at */
+  guint hits; /* candidates, before they were merged into objects */
   guint reused_levels; /* taken from the frame's own levels */
-} DetScanReport;
+} DetSearchReport;
 
-/* The defaults for this model. */
-DetSettings det_settings_for_model (const DetModel *model);
+typedef struct {
+  DetSearch *(*search_new) (DetDetector *detector, GError **error);
+  gboolean (*submit) (DetSearch *search, GError **error);
+  /* Waits, and fills the empty @objects, with the model's labels and the ids of
+   * their areas' parents. The mask has yet to be applied. */
+  gboolean (*collect) (DetSearch *search, GArray *objects,
+      DetSearchReport *report, GError **error);
+  /* Waits if it was not collected. */
+  void (*search_free) (DetSearch *search);
 
-/* From polygons in fractions of the frame, "0,0; 1,0; 1,0.5 | ...". An object
- * counts if its centre is in one of @include (NULL: anywhere) and in none of
- * @exclude (may be NULL). */
-DetMask *det_mask_parse (
-    const gchar *include, const gchar *exclude, GError **error);
-DetMask *det_mask_ref (DetMask *mask);
-void det_mask_unref (DetMask *mask);
+  void (*reset) (DetDetector *detector);
+  void (*settle) (DetDetector *detector);
+  void (*clear) (DetDetector *detector);
+} DetDetectorOps;
 
-/* Takes at most @max_in_flight frames before the first is collected. */
+struct DetDetector {
+  const DetDetectorOps *ops;
+  DetDevice *device;
+  DetModel *model;
+};
+
+/* All that a detector knows about one frame in flight. It keeps its memory from
+ * one frame to the next. */
+struct DetSearch {
+  DetDetector *detector;
+  const DetSettings *settings;
+  DetFrame *frame;
+  DetSize size;
+  GArray *areas; /* DetBox: inside the frame, and not empty */
+  GArray *parents; /* gint: the id that each area came from, or DET_NONE */
+};
+
+/* It is tuned for @max_in_flight searches at once. */
 DetDetector *det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error);
-void det_detector_free (DetDetector *detector);
+DetDetector *det_detector_ref (DetDetector *detector);
+void det_detector_unref (DetDetector *detector);
 
-/* Applies from the next submit on, from the thread that submits. */
-gboolean det_detector_configure (
-    DetDetector *detector, const DetSettings *settings, GError **error);
+/* For a kind's `detector_new`: @size bytes that begin with a DetDetector. */
+gpointer det_detector_alloc (
+    gsize size, const DetDetectorOps *ops, DetDevice *device, DetModel *model);
 
-/* Makes the motion gate forget earlier frames, from the thread that submits. */
+/* Forgets earlier frames, from the thread that submits. */
 void det_detector_reset (DetDetector *detector);
-
-/* Starts a scan of the whole of @frame or, if @parents is not NULL, only inside
- * the boxes of those DetObjects. Frames may change in size. */
-gboolean det_detector_submit (DetDetector *detector, DetFrame *frame,
-    const GArray *parents, GError **error);
-
-/* Waits for the oldest frame and replaces @objects with its DetObjects, in a
- * repeatable order, without ids or labels. The frame leaves even on an error.
- * May run beside a submit. @report may be NULL. */
-gboolean det_detector_collect (DetDetector *detector, GArray *objects,
-    DetScanReport *report, GError **error);
 
 /* Waits until the back end runs at its full speed. */
 void det_detector_settle (DetDetector *detector);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetDetector, det_detector_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetMask, det_mask_unref)
+/* Holds a reference to @detector. */
+DetSearch *det_search_new (DetDetector *detector, GError **error);
+void det_search_free (DetSearch *search);
+
+/* Starts to search the whole of @frame or, if @parents is not NULL, only inside
+ * the boxes of those DetObjects. @settings are of the model's kind. They and
+ * the frame stay as they are until the search is collected or freed. */
+gboolean det_search_submit (DetSearch *search, const DetSettings *settings,
+    DetFrame *frame, const GArray *parents, GError **error);
+
+/* Waits, and replaces @objects with the DetObjects, in a repeatable order and
+ * without ids. The search ends even on an error. @report may be NULL. */
+gboolean det_search_collect (DetSearch *search, GArray *objects,
+    DetSearchReport *report, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetDetector, det_detector_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetSearch, det_search_free)

@@ -2,9 +2,6 @@
 
 #include "engine/base/polygon.h"
 
-/* How far the hits of one object are from its centre, in windows. */
-#define HIT_SPREAD 0.25
-
 struct DetMask {
   /* Polygons, each a GArray of DetPoint. */
   GPtrArray *include, *exclude;
@@ -142,9 +139,8 @@ outline_meets_box (const GArray *polygon, DetPoint least, DetPoint most)
   return FALSE;
 }
 
-/* May also be TRUE for a box that only meets a polygon's outline. */
-static gboolean
-mask_touches (const DetMask *mask, DetPoint least, DetPoint most)
+gboolean
+det_mask_touches (const DetMask *mask, DetPoint least, DetPoint most)
 {
   for (guint i = 0; i < mask->exclude->len; i++)
     if (polygon_contains (mask->exclude->pdata[i], least) &&
@@ -156,48 +152,4 @@ mask_touches (const DetMask *mask, DetPoint least, DetPoint most)
         outline_meets_box (mask->include->pdata[i], least, most))
       return TRUE;
   return mask->include->len == 0;
-}
-
-typedef struct {
-  gdouble least, most;
-} Interval;
-
-/* Where the objects that a tile's hits belong to have their centres, in
- * fractions of the frame's @length. @slack is in windows. */
-static Interval
-centres_of (const DetTileAxis *axis, gint tile, gdouble slack, gint length)
-{
-  gdouble least = det_tile_first (axis, tile) + (0.5 - slack) * axis->window;
-  gdouble most = det_tile_last (axis, tile) + (0.5 + slack) * axis->window;
-
-  return (Interval){ CLAMP (least, 0.5, length - 0.5) / length,
-    CLAMP (most, 0.5, length - 0.5) / length };
-}
-
-void
-det_mask_select (const DetSettings *settings, const DetPlan *plan,
-    DetSize window, DetSize frame, DetCover *cover, GArray *patches)
-{
-  /* Clipping moves the centre of a box that reaches into the padding. */
-  gdouble slack_x = HIT_SPREAD + 0.5 * settings->padding / window.width;
-  gdouble slack_y = HIT_SPREAD + 0.5 * settings->padding / window.height;
-
-  g_array_set_size (patches, 0);
-  for (guint i = 0; i < plan->patches->len; i++) {
-    DetTiling tiling = det_tiling_of (
-        plan, &g_array_index (plan->patches, DetPatch, i), window, frame);
-    guint8 *wanted = det_cover_begin (cover, &tiling);
-
-    for (gint row = 0; row < tiling.y.n_tiles; row++) {
-      Interval y = centres_of (&tiling.y, row, slack_y, frame.height);
-
-      for (gint column = 0; column < tiling.x.n_tiles; column++) {
-        Interval x = centres_of (&tiling.x, column, slack_x, frame.width);
-
-        *wanted++ = (guint8) mask_touches (settings->mask,
-            (DetPoint){ x.least, y.least }, (DetPoint){ x.most, y.most });
-      }
-    }
-    det_cover_finish (cover, patches);
-  }
 }

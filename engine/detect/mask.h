@@ -1,15 +1,26 @@
-/* Where objects count. Points are in fractions of the frame. */
+/* Where objects count, in any size of frame. Points are in fractions of it. */
 
 #pragma once
 
-#include "engine/detect/detector.h"
-#include "engine/window/tiles.h"
+#include "engine/base/error.h"
+#include "engine/base/results.h"
 
 #define DET_MAX_MASK_POINTS 1024
 
+/* Immutable. */
+typedef struct DetMask DetMask;
+
+/* From polygons such as "0,0; 1,0; 1,0.5 | ...". A point counts if it is in one
+ * of @include (NULL: anywhere) and in none of @exclude (may be NULL). */
+DetMask *det_mask_parse (
+    const gchar *include, const gchar *exclude, GError **error);
+DetMask *det_mask_ref (DetMask *mask);
+void det_mask_unref (DetMask *mask);
+
 gboolean det_mask_contains (const DetMask *mask, DetPoint point);
 
-/* Replaces @patches with the parts of @plan whose hits could belong to an
- * object in the mask of @settings. */
-void det_mask_select (const DetSettings *settings, const DetPlan *plan,
-    DetSize window, DetSize frame, DetCover *cover, GArray *patches);
+/* Whether any point of a box may count. Can also be TRUE for a box that only
+ * meets a polygon's outline. */
+gboolean det_mask_touches (const DetMask *mask, DetPoint least, DetPoint most);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetMask, det_mask_unref)

@@ -1,44 +1,74 @@
-/* A validated, immutable detector model. */
+/* A validated, immutable model, and the table that says what kind it is. */
 
 #pragma once
 
-#include "engine/base/error.h"
-#include "engine/cascade/cascade.h"
-#include "engine/hog/hog.h"
+#include "engine/detect/model-file.h"
+#include "engine/device/frame.h"
 
-typedef enum {
-  DET_MODEL_CASCADE,
-  DET_MODEL_HOG,
+typedef struct DetDetector DetDetector;
+typedef struct DetModel DetModel;
+typedef struct DetSettings DetSettings;
+
+typedef struct {
+  const gchar *description; /* "a HOG model" */
+  const gchar *element; /* that takes such models */
+  gsize size; /* of its models, which begin with a DetModel */
+  DetFrameContent needs; /* of the frames that its detectors take */
+
+  /* Hints are plain bytes that tell `read` what a file may leave out. */
+  gsize hints_size;
+  gconstpointer default_hints;
+
+  /* The names of the models that are compiled in, up to a NULL; or NULL. */
+  const gchar *const *builtins;
+  /* Whether OpenCV installs files of this kind. */
+  gboolean comes_with_opencv;
+
+  /* What @file is, such as "an SVM", if it is of this kind; else NULL. */
+  const gchar *(*recognise) (DetModelFile *file);
+  /* Fills a zeroed model, whose one label it may replace. Also called for a
+   * file that no kind recognises, to say what is wrong with it. */
+  gboolean (*read) (
+      DetModel *model, DetModelFile *file, gconstpointer hints, GError **error);
+  void (*read_builtin) (DetModel *model, const gchar *name);
+  /* Adds all that affects a detector's work. */
+  void (*hash) (const DetModel *model, GChecksum *checksum);
+  /* Frees what was read, also after a failure. */
+  void (*clear) (DetModel *model);
+
+  gboolean (*check_settings) (
+      const DetModel *model, const DetSettings *settings, GError **error);
+  DetDetector *(*detector_new) (
+      DetDevice *device, DetModel *model, guint max_in_flight, GError **error);
 } DetModelKind;
 
-typedef struct DetModel {
-  DetModelKind kind;
-  DetSize window;
-  gchar *label; /* "face", "eye", "person", or else the file's stem */
-  /* Between the window's edge and the object, in fractions of the window. */
-  gdouble margin_x, margin_y;
-  /* Equal for models that scan alike, which may then share a device copy. */
+struct DetModel {
+  const DetModelKind *kind;
+  GArray *labels; /* GQuark: of each class that it tells apart */
+  /* Equal for models that work alike, which may then share a device copy. */
   gchar *digest;
-  union {
-    DetCascade cascade;
-    DetHog hog;
-  };
-} DetModel;
 
-/* The descriptor, for the HOG files that hold only weights. */
-typedef struct {
-  DetSize window;
-  gboolean gamma, signed_gradients;
-} DetHogHints;
+  /*< private >*/
+  gint references;
+  gchar *source; /* all that it was made from, if it is shared */
+};
 
-/* Loads a path or a short name. Errors name the file and the cause. Without
- * @hints, bare weights belong to the descriptor of `people`. */
-DetModel *det_model_load (DetModelKind kind, const gchar *name,
-    const DetHogHints *hints, GError **error);
+/* Gives the same model to all who read the same bytes with the same @hints and
+ * @label at one time. */
+DetModel *det_model_read (const DetModelKind *kind, DetModelFile *file,
+    gconstpointer hints, const gchar *label, GError **error);
+DetModel *det_model_new_builtin (const DetModelKind *kind, const gchar *name);
 
-/* The same from a file's decoded text. */
-DetModel *det_model_parse (DetModelKind kind, const gchar *text,
-    const DetHogHints *hints, GError **error);
+/* For a model that is being read. */
+void det_model_set_label (DetModel *model, const gchar *label);
+
+/* For a kind's `hash`. */
+#define det_checksum_add(checksum, items, count) \
+  g_checksum_update ( \
+      checksum, (const guchar *) (items), (count) * sizeof *(items))
+
+/* Whether both find the same, under the same labels. */
+gboolean det_model_equal (const DetModel *a, const DetModel *b);
 
 DetModel *det_model_ref (DetModel *model);
 void det_model_unref (DetModel *model);

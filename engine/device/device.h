@@ -7,28 +7,23 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/device/picture.h"
 
 typedef struct DetDevice DetDevice;
 typedef struct DetFrame DetFrame;
 typedef struct DetHeatGrid DetHeatGrid;
 typedef struct DetKeypointFinder DetKeypointFinder;
-typedef struct DetModel DetModel;
 typedef struct DetScanner DetScanner;
+typedef struct DetWindowModel DetWindowModel;
 
-typedef enum {
-  DET_MEMORY_HOST,
-  DET_MEMORY_PINNED, /* host memory that uploads without a staging copy */
-  DET_MEMORY_MANAGED, /* read in place by the host and the kernels */
-  DET_MEMORY_DEVICE, /* in the device's own context */
-} DetMemoryKind;
+typedef DetScanner *(*DetScannerNew) (DetDevice *device, DetWindowModel *model,
+    guint max_in_flight, GError **error);
 
 typedef struct {
   DetFrame *(*frame_new) (DetDevice *device, GError **error);
-  DetScanner *(*scanner_new) (
-      DetDevice *device, DetModel *model, guint slots, GError **error);
+  DetScannerNew cascade_scanner_new, hog_scanner_new;
   /* NULL in a build without cudahessian. */
-  DetKeypointFinder *(*keypoint_finder_new) (
-      DetDevice *device, guint slots, GError **error);
+  DetKeypointFinder *(*keypoint_finder_new) (DetDevice *device, GError **error);
   DetHeatGrid *(*heat_grid_new) (
       DetDevice *device, gint columns, gint rows, GError **error);
 

@@ -39,11 +39,16 @@ det_frame_check_size (gint64 width, gint64 height, GError **error)
 }
 
 gboolean
-det_frame_load (DetFrame *frame, const DetPicture *picture, GError **error)
+det_frame_load (DetFrame *frame, const DetPicture *picture,
+    DetFrameContent content, GError **error)
 {
   g_array_set_size (frame->levels, 0);
+  frame->content = content;
+  frame->color = *picture;
+  frame->gray =
+      (DetPlane){ .width = picture->width, .height = picture->height };
   return det_frame_check_size (picture->width, picture->height, error) &&
-      frame->ops->load (frame, picture, error);
+      frame->ops->load (frame, error);
 }
 
 gboolean

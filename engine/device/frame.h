@@ -1,4 +1,4 @@
-/* One video frame as gray pixels on a device, and levels made from it.
+/* One video frame on a device: in colour, in gray, and as smaller levels.
  *
  * A frame keeps its memory from one load to the next. One thread loads it;
  * after that any number may read it, and it is not loaded again or freed until
@@ -10,22 +10,21 @@
 #include "engine/device/device.h"
 #include "engine/device/luma.h"
 
-typedef struct {
-  DetLumaFormat format;
-  DetMemoryKind memory;
-  const guint8 *data;
-  gint stride, width, height; /* the stride holds a whole row */
-} DetPicture;
+typedef enum {
+  DET_FRAME_GRAY = 1 << 0, /* for which only a picture's first plane is read */
+  DET_FRAME_COLOR = 1 << 1,
+} DetFrameContent;
 
 typedef struct {
-  /* Sets `gray`. May return early and may alias the picture, which therefore
-   * stays valid and unchanged for as long as the frame is read. */
-  gboolean (*load) (DetFrame *frame, const DetPicture *picture, GError **error);
+  /* Makes the pixels of `content` from `color`, which is still the caller's
+   * picture. May return early and may alias that, which therefore stays valid
+   * and unchanged for as long as the frame is read. */
+  gboolean (*load) (DetFrame *frame, GError **error);
   /* Gives each entry of `levels`, whose size is set, its pixels. */
   gboolean (*build_levels) (DetFrame *frame, GError **error);
-  /* Waits until `gray` and `levels` are complete. */
+  /* Waits until the pixels are complete. */
   gboolean (*wait) (DetFrame *frame, GError **error);
-  /* Copies `gray` or a level to the host, and waits for that. */
+  /* Copies any of its planes to the host, and waits for that. */
   gboolean (*download) (DetFrame *frame, const DetPlane *plane,
       const DetPlane *host, GError **error);
   /* Writes to the host the mean, rounded half up, of each @cell x @cell square
@@ -38,6 +37,8 @@ typedef struct {
 struct DetFrame {
   const DetFrameOps *ops;
   DetDevice *device;
+  DetFrameContent content; /* which of the next two have pixels */
+  DetPicture color; /* in its own format, where the device can read it */
   DetPlane gray;
   GArray *levels; /* DetPlane, each resized from the whole of `gray` */
 };
@@ -48,8 +49,8 @@ void det_frame_free (DetFrame *frame);
 gboolean det_frame_check_size (gint64 width, gint64 height, GError **error);
 
 /* Drops the levels of the previous picture. */
-gboolean det_frame_load (
-    DetFrame *frame, const DetPicture *picture, GError **error);
+gboolean det_frame_load (DetFrame *frame, const DetPicture *picture,
+    DetFrameContent content, GError **error);
 gboolean det_frame_build_levels (
     DetFrame *frame, const DetSize *sizes, guint n_sizes, GError **error);
 

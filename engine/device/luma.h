@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/base/plain.h"
+#include "engine/device/picture.h"
 
 typedef enum {
   DET_LUMA_8_BIT,
@@ -17,6 +17,23 @@ typedef struct {
   uint8_t shift; /* unused low bits of a 10-bit word */
   bool limited_range;
 } DetLumaFormat;
+
+/* RGB becomes gray as it is, whatever its range. */
+DET_SHARED DetLumaFormat
+det_luma_format (const DetPixelFormat *pixels)
+{
+  const DetComponent *components = pixels->components;
+  DetLumaFormat format = { pixels->depth > 8 ? DET_LUMA_10_BIT : DET_LUMA_8_BIT,
+    (uint8_t) components[0].step, { (uint8_t) components[0].offset },
+    (uint8_t) pixels->shift, pixels->limited_range && !pixels->is_rgb };
+
+  if (pixels->is_rgb) {
+    format.kind = DET_LUMA_RGB;
+    format.offsets[1] = (uint8_t) components[1].offset;
+    format.offsets[2] = (uint8_t) components[2].offset;
+  }
+  return format;
+}
 
 DET_SHARED bool
 det_luma_is_gray (const DetLumaFormat *format)

@@ -12,9 +12,9 @@ typedef struct {
 } AxisShare;
 
 DetHogShape
-det_hog_shape (const DetModel *model)
+det_hog_shape (const DetWindowModel *model)
 {
-  const DetHog *hog = &model->hog;
+  const DetHog *hog = det_hog_of (model);
 
   return (DetHogShape){
     .block = hog->block,

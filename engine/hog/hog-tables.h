@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include "engine/detect/model.h"
+#include "engine/hog/hog-model.h"
 #include "engine/hog/hog-math.h"
 
-DetHogShape det_hog_shape (const DetModel *model);
+DetHogShape det_hog_shape (const DetWindowModel *model);
 
 /* Returns one entry for each pixel of a block, for g_free(). */
 DetHogPixel *det_hog_pixels (const DetHog *hog);

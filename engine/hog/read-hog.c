@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "engine/catalog/model-limits.h"
-#include "engine/catalog/readers.h"
+#include "engine/hog/hog-model.h"
 
 DetHog
 det_hog_standard (const DetHogHints *hints)
@@ -31,10 +30,10 @@ is_tiled (DetSize whole, DetSize part, DetSize step)
 
 /* Sets the number of weights that the geometry asks for. */
 static void
-check_geometry (DetStorage *storage, gint line, DetModel *model)
+check_geometry (DetStorage *storage, gint line, DetHogModel *model)
 {
   DetHog *hog = &model->hog;
-  DetSize window = model->window;
+  DetSize window = model->parent.window;
 
   if (MAX (window.width, window.height) > DET_MAX_HOG_WINDOW)
     det_storage_fail (storage, DET_ERROR_LIMIT, line,
@@ -66,16 +65,16 @@ check_geometry (DetStorage *storage, gint line, DetModel *model)
 }
 
 static void
-use_hints (DetStorage *storage, DetModel *model, const DetHogHints *hints)
+use_hints (DetStorage *storage, DetHogModel *model, const DetHogHints *hints)
 {
-  model->window = hints->window;
+  model->parent.window = hints->window;
   model->hog = det_hog_standard (hints);
   check_geometry (storage, 0, model);
 }
 
 /* The weights and then, optionally, the bias. */
 static void
-read_weights (DetStorage *storage, const DetEntry *list, DetModel *model)
+read_weights (DetStorage *storage, const DetEntry *list, DetHogModel *model)
 {
   DetHog *hog = &model->hog;
   guint found = det_entry_count_words (list), length = hog->n_weights;
@@ -91,11 +90,12 @@ read_weights (DetStorage *storage, const DetEntry *list, DetModel *model)
   if (found != length && found != length + 1)
     det_storage_fail (storage, DET_ERROR_FORMAT, list->line,
         "there are %u weights, but a %dx%d window needs %u (%u with the bias)",
-        found, model->window.width, model->window.height, length, length + 1);
+        found, model->parent.window.width, model->parent.window.height, length,
+        length + 1);
 }
 
-void
-det_read_hog_weights (DetStorage *storage, const DetEntry *top, DetModel *model,
+static void
+read_bare_weights (DetStorage *storage, const DetEntry *top, DetHogModel *model,
     const DetHogHints *hints)
 {
   use_hints (storage, model, hints);
@@ -130,14 +130,14 @@ read_normalisation (DetStorage *storage, const DetEntry *top, DetHog *hog)
         "L2HysThreshold must be above 0");
 }
 
-void
-det_read_hog_descriptor (DetStorage *storage, const DetEntry *top,
-    DetModel *model, const DetHogHints *hints)
+static void
+read_descriptor (DetStorage *storage, const DetEntry *top, DetHogModel *model,
+    const DetHogHints *hints)
 {
   DetHog *hog = &model->hog;
 
   *hog = det_hog_standard (hints);
-  model->window =
+  model->parent.window =
       det_entry_get_size (storage, top, "winSize", 1, DET_MAX_HOG_WINDOW);
   hog->block =
       det_entry_get_size (storage, top, "blockSize", 1, DET_MAX_HOG_BLOCK);
@@ -220,7 +220,7 @@ read_svm_factors (DetStorage *storage, const DetEntry *function, gint n_vectors)
 
 static void
 sum_support_vectors (DetStorage *storage, const DetEntry *vectors,
-    const gdouble *factors, gdouble sign, DetModel *model)
+    const gdouble *factors, gdouble sign, DetHogModel *model)
 {
   DetHog *hog = &model->hog;
   g_autofree gdouble *sums = g_new0 (gdouble, hog->n_weights);
@@ -233,7 +233,8 @@ sum_support_vectors (DetStorage *storage, const DetEntry *vectors,
     if (found != (guint) hog->n_weights)
       det_storage_fail (storage, DET_ERROR_FORMAT, e->line,
           "the SVM has %u weights, but a %dx%d window needs %d", found,
-          model->window.width, model->window.height, hog->n_weights);
+          model->parent.window.width, model->parent.window.height,
+          hog->n_weights);
     for (gint i = 0; i < hog->n_weights; i++)
       sums[i] += *factors * det_numbers_real (&numbers, DET_MAX_WEIGHT);
   }
@@ -248,8 +249,8 @@ sum_support_vectors (DetStorage *storage, const DetEntry *vectors,
   }
 }
 
-void
-det_read_hog_svm (DetStorage *storage, const DetEntry *top, DetModel *model,
+static void
+read_svm (DetStorage *storage, const DetEntry *top, DetHogModel *model,
     const DetHogHints *hints)
 {
   use_hints (storage, model, hints);
@@ -273,4 +274,64 @@ det_read_hog_svm (DetStorage *storage, const DetEntry *top, DetModel *model,
       read_svm_factors (storage, function, vectors->n_children);
 
   sum_support_vectors (storage, vectors, factors, sign, model);
+}
+
+static gboolean
+holds_numbers (const DetEntry *entry)
+{
+  g_autofree gchar *word = det_entry_dup_word (entry);
+
+  return det_entry_count_words (entry) > 1 &&
+      g_regex_match_simple ("^([-+.\\d]|nan$|inf$)", word, G_REGEX_CASELESS, 0);
+}
+
+/* The file's only entry, or the data of its only matrix. */
+static const DetEntry *
+find_bare_weights (DetModelFile *file)
+{
+  const DetEntry *top = det_model_file_get_entries (file);
+
+  if (!top || top->next)
+    return NULL;
+
+  const DetEntry *matrix = det_entry_find (top, "data");
+  const DetEntry *list = matrix ? matrix : top;
+  return holds_numbers (list) ? list : NULL;
+}
+
+const gchar *
+det_hog_recognise (DetModelFile *file)
+{
+  if (det_model_file_find (file, "winSize"))
+    return "a HOG model";
+  if (det_model_file_find (file, "kernel"))
+    return "an SVM";
+  return find_bare_weights (file) ? "a list of HOG weights" : NULL;
+}
+
+gboolean
+det_hog_read (
+    DetModel *model, DetModelFile *file, gconstpointer hints, GError **error)
+{
+  DetHogModel *self = (DetHogModel *) model;
+  DetStorage *storage = det_model_file_get_storage (file);
+  const DetEntry *first = det_model_file_get_entries (file);
+  const DetEntry *descriptor = det_model_file_find (file, "winSize");
+  const DetEntry *svm = det_model_file_find (file, "kernel");
+  const DetEntry *weights = find_bare_weights (file);
+
+  if (descriptor)
+    read_descriptor (storage, descriptor, self, hints);
+  else if (svm)
+    read_svm (storage, svm, self, hints);
+  else if (weights)
+    read_bare_weights (storage, weights, self, hints);
+  else if (first && holds_numbers (first))
+    det_storage_fail (storage, DET_ERROR_FORMAT, first->line,
+        "the list '%s' is one of several entries: weights must stand alone, "
+        "with the bias as their last number",
+        first->name);
+  else
+    det_model_file_refuse (file, "HOG descriptor, SVM or list of weights");
+  return det_storage_check (storage, error);
 }

@@ -1,9 +1,9 @@
 #include "engine/keypoints/keypoints.h"
 
 DetKeypointFinder *
-det_keypoint_finder_new (DetDevice *device, guint slots, GError **error)
+det_keypoint_finder_new (DetDevice *device, GError **error)
 {
-  return device->ops->keypoint_finder_new (device, slots, error);
+  return device->ops->keypoint_finder_new (device, error);
 }
 
 void
@@ -13,13 +13,13 @@ det_keypoint_finder_free (DetKeypointFinder *finder)
 }
 
 gboolean
-det_keypoint_finder_submit (DetKeypointFinder *finder, guint slot,
-    DetFrame *frame, const DetKeypointSettings *settings, GError **error)
+det_keypoint_finder_submit (DetKeypointFinder *finder, DetFrame *frame,
+    const DetKeypointSettings *settings, GError **error)
 {
   if (settings->threshold >= 0 && settings->octaves >= 1 &&
       settings->octaves <= DET_HESSIAN_MAX_OCTAVES &&
       settings->max_points >= 1 && settings->max_points <= DET_MAX_KEYPOINTS)
-    return finder->ops->submit (finder, slot, frame, settings, error);
+    return finder->ops->submit (finder, frame, settings, error);
 
   g_set_error (error, DET_ERROR, DET_ERROR_SETTINGS,
       "keypoints need a threshold of at least 0, 1 to %d octaves and a limit "
@@ -30,12 +30,12 @@ det_keypoint_finder_submit (DetKeypointFinder *finder, guint slot,
 
 gboolean
 det_keypoint_finder_collect (
-    DetKeypointFinder *finder, guint slot, GArray *keypoints, GError **error)
+    DetKeypointFinder *finder, GArray *keypoints, GError **error)
 {
   const DetBlob *blobs;
   guint n_blobs;
 
-  if (!finder->ops->collect (finder, slot, &blobs, &n_blobs, error))
+  if (!finder->ops->collect (finder, &blobs, &n_blobs, error))
     return FALSE;
 
   g_array_set_size (keypoints, n_blobs);

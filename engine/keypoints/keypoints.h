@@ -14,15 +14,15 @@ typedef struct {
   guint max_points; /* 1 to DET_MAX_KEYPOINTS */
 } DetKeypointSettings;
 
-/* Slots and frames follow the rules of DetScannerOps. */
+/* Takes one frame at a time, which stays as it is until it is collected. */
 typedef struct {
-  gboolean (*submit) (DetKeypointFinder *finder, guint slot, DetFrame *frame,
+  gboolean (*submit) (DetKeypointFinder *finder, DetFrame *frame,
       const DetKeypointSettings *settings, GError **error);
   /* Waits, and lends the strongest blobs, in the order of det_blob_precedes(),
-   * until the slot's next submit. */
-  gboolean (*collect) (DetKeypointFinder *finder, guint slot,
-      const DetBlob **blobs, guint *n_blobs, GError **error);
-  /* Waits for slots that were not collected. */
+   * until the next submit. */
+  gboolean (*collect) (DetKeypointFinder *finder, const DetBlob **blobs,
+      guint *n_blobs, GError **error);
+  /* Waits for a frame that was not collected. */
   void (*free) (DetKeypointFinder *finder);
 } DetKeypointFinderOps;
 
@@ -30,16 +30,15 @@ struct DetKeypointFinder {
   const DetKeypointFinderOps *ops;
 };
 
-DetKeypointFinder *det_keypoint_finder_new (
-    DetDevice *device, guint slots, GError **error);
+DetKeypointFinder *det_keypoint_finder_new (DetDevice *device, GError **error);
 void det_keypoint_finder_free (DetKeypointFinder *finder);
 
-gboolean det_keypoint_finder_submit (DetKeypointFinder *finder, guint slot,
-    DetFrame *frame, const DetKeypointSettings *settings, GError **error);
+gboolean det_keypoint_finder_submit (DetKeypointFinder *finder, DetFrame *frame,
+    const DetKeypointSettings *settings, GError **error);
 
 /* Waits, and replaces @keypoints with DetKeypoints, the strongest first. */
 gboolean det_keypoint_finder_collect (
-    DetKeypointFinder *finder, guint slot, GArray *keypoints, GError **error);
+    DetKeypointFinder *finder, GArray *keypoints, GError **error);
 
 /* Cuts what laxer settings found in the same octaves down to @settings. */
 void det_keypoints_narrow (

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "engine/catalog/model-limits.h"
 #include "engine/storage/storage.h"
 
 #define SEPARATORS " \t\n\v\f\r,;[](){}\""
@@ -98,9 +97,10 @@ det_storage_parse_list (DetStorage *storage, const gchar *text)
       if (!commas_separate)
         refuse_decimal_comma (
             storage, text, length, count > 0 && text[-1] == ',', line);
-      if (++count > DET_MAX_HOG_WEIGHTS + 1)
+      if (++count > DET_MAX_LIST_WEIGHTS + 1)
         det_storage_fail (storage, DET_ERROR_LIMIT, line,
-            "there are more weights than the limit of %d", DET_MAX_HOG_WEIGHTS);
+            "there are more weights than the limit of %d",
+            DET_MAX_LIST_WEIGHTS);
     }
     for (; length > 0; length--)
       line += *text++ == '\n';

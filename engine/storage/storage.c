@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/catalog/model-limits.h"
-
 #define SPACES " \t\n\v\f\r"
 #define MAX_SHOWN_BYTES 40
 

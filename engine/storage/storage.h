@@ -9,6 +9,10 @@
 #include "engine/base/error.h"
 #include "engine/base/plain.h"
 
+#define DET_MAX_MODEL_NESTING 32
+#define DET_MAX_MODEL_ENTRIES (1 << 21)
+#define DET_MAX_LIST_WEIGHTS (1 << 20) /* and a bias */
+
 typedef struct DetStorage DetStorage;
 typedef struct DetEntry DetEntry;
 

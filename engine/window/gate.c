@@ -36,7 +36,7 @@ typedef struct {
 } CellSpan;
 
 struct DetGate {
-  const DetModel *model;
+  const DetWindowModel *model;
   gint must_reset; /* atomic */
 
   /* Of the thread that selects. */
@@ -72,7 +72,7 @@ ledger_free (Ledger *ledger)
 }
 
 DetGate *
-det_gate_new (const DetModel *model)
+det_gate_new (const DetWindowModel *model)
 {
   DetGate *self = g_new0 (DetGate, 1);
 
@@ -107,7 +107,7 @@ det_gate_reset (DetGate *self)
 static void
 restart (DetGate *self, DetSize frame, DetSize base)
 {
-  const DetModel *model = self->model;
+  const DetWindowModel *model = self->model;
   gdouble object = MIN (model->window.width * (1 - 2 * model->margin_x),
                        model->window.height * (1 - 2 * model->margin_y)) *
       frame.width / base.width;

@@ -8,7 +8,7 @@
 typedef struct DetGate DetGate;
 
 /* Borrows @model. */
-DetGate *det_gate_new (const DetModel *model);
+DetGate *det_gate_new (const DetWindowModel *model);
 void det_gate_free (DetGate *gate);
 
 /* Makes the next frame be scanned whole. From any thread. */
@@ -16,7 +16,7 @@ void det_gate_reset (DetGate *gate);
 
 /* Replaces @patches with the parts of @plan to scan in @frame, and @level_map
  * with a gint for each level of the previous plan: its number in this one, or
- * DET_NONE. Between resets, plans may differ in their regions only. */
+ * DET_NONE. Between resets, plans may differ in their areas only. */
 gboolean det_gate_select (DetGate *gate, DetFrame *frame, const DetPlan *plan,
     GArray *patches, GArray *level_map, GError **error);
 

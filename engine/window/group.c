@@ -27,7 +27,7 @@ typedef struct {
 } GridEntry;
 
 struct DetGrouper {
-  DetModelKind kind;
+  DetPrecision precision;
   GArray *rows, *layers, *sums, *entries;
   GArray *leaders; /* guint: an earlier box of the same group, or the box */
   GArray *cells; /* gint: the first GridEntry, or NO_ENTRY */
@@ -36,11 +36,11 @@ struct DetGrouper {
 #define NO_ENTRY (-1)
 
 DetGrouper *
-det_grouper_new (DetModelKind kind)
+det_grouper_new (DetPrecision precision)
 {
   DetGrouper *self = g_new0 (DetGrouper, 1);
 
-  self->kind = kind;
+  self->precision = precision;
   self->rows = g_array_new (FALSE, FALSE, sizeof (BoxRow));
   self->layers = g_array_new (FALSE, FALSE, sizeof (Layer));
   self->sums = g_array_new (FALSE, FALSE, sizeof (Sum));
@@ -184,13 +184,13 @@ join_neighbors (DetGrouper *self, const DetGroup *boxes)
         break;
 }
 
-/* Neither is always the rounded true mean. */
+/* OpenCV multiplies by the reciprocal, which now and then rounds differently.
+ */
 static gint
-mean (DetModelKind kind, gint64 sum, guint count)
+mean (DetPrecision precision, gint64 sum, guint count)
 {
-  if (kind == DET_MODEL_CASCADE)
-    return det_round ((gfloat) sum * (1.0f / (gfloat) count));
-  return det_round ((gdouble) sum * (1.0 / count));
+  return det_round (det_narrow (precision,
+      det_narrow (precision, sum) * det_narrow (precision, 1.0 / count)));
 }
 
 /* Overwrites @boxes with the large enough groups, and returns their number. */
@@ -221,13 +221,13 @@ average_groups (
   }
 
   for (const Sum *sum = sums; sum < sums + n_sums; sum++) {
-    DetModelKind kind = self->kind;
+    DetPrecision precision = self->precision;
     guint n = sum->count;
 
     if (n > min_neighbors)
       boxes[n_groups++] = (DetGroup){
-        { mean (kind, sum->x, n), mean (kind, sum->y, n),
-            mean (kind, sum->width, n), mean (kind, sum->height, n) },
+        { mean (precision, sum->x, n), mean (precision, sum->y, n),
+            mean (precision, sum->width, n), mean (precision, sum->height, n) },
         sum->score, n
       };
   }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "engine/detect/model.h"
+#include "engine/window/window-model.h"
 
 typedef struct {
   DetBox box;
@@ -14,7 +14,7 @@ typedef struct {
 /* Holds the working memory. */
 typedef struct DetGrouper DetGrouper;
 
-DetGrouper *det_grouper_new (DetModelKind kind);
+DetGrouper *det_grouper_new (DetPrecision precision);
 void det_grouper_free (DetGrouper *grouper);
 
 /* Replaces @boxes, a DetGroup for each hit, with the groups of more than

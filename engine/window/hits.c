@@ -3,13 +3,9 @@
 #include "engine/base/limits.h"
 #include "engine/base/box.h"
 
-/* The scores at which a box is as likely to be false as true. */
-#define EVEN_NEIGHBORS 6.0
-#define EVEN_MARGIN 1.4
-#define LOG_ODDS_PER_MARGIN 2.0
-
-/* Makes corners in HOG's padding positive, which is rounded up to a stride. */
-#define CORNER_BIAS (2 * DET_MAX_HOG_WINDOW)
+/* Makes corners in a level's padding positive, which is rounded up to a stride.
+ */
+#define CORNER_BIAS (2 * DET_MAX_WINDOW)
 #define KEY_BYTES 6
 
 G_STATIC_ASSERT (DET_MAX_LEVELS <= 1 << 16);
@@ -54,22 +50,9 @@ det_hits_sort (GArray *hits, GArray *spare)
 }
 
 DetBox
-det_hit_box (const DetHit *hit, const DetLevel *level, DetModelKind kind)
+det_hit_box (const DetHit *hit, const DetLevel *level, DetPrecision precision)
 {
-  gdouble x = hit->x * level->scale, y = hit->y * level->scale;
-
-  if (kind == DET_MODEL_CASCADE) {
-    x = (gfloat) x;
-    y = (gfloat) y;
-  }
-  return (DetBox){ det_round (x), det_round (y), level->box.width,
+  return (DetBox){ det_round (det_narrow (precision, hit->x * level->scale)),
+    det_round (det_narrow (precision, hit->y * level->scale)), level->box.width,
     level->box.height };
-}
-
-gdouble
-det_confidence (DetModelKind kind, gdouble score)
-{
-  if (kind == DET_MODEL_CASCADE)
-    return score / (score + EVEN_NEIGHBORS);
-  return 1 / (1 + exp (LOG_ODDS_PER_MARGIN * (EVEN_MARGIN - score)));
 }

@@ -10,7 +10,4 @@ void det_hits_sort (GArray *hits, GArray *spare);
 
 /* The hit's window, from the corner of its level's source. */
 DetBox det_hit_box (
-    const DetHit *hit, const DetLevel *level, DetModelKind kind);
-
-/* From 0 to 1, rising with a cascade's neighbour count or HOG's margin. */
-gdouble det_confidence (DetModelKind kind, gdouble score);
+    const DetHit *hit, const DetLevel *level, DetPrecision precision);

@@ -2,15 +2,14 @@
 
 #pragma once
 
-#include "engine/device/frame.h"
-#include "engine/detect/model.h"
+#include "engine/window/window-model.h"
 
 typedef struct {
   DetBox source; /* the part of the base that is resized to this level */
   DetSize size;
   gdouble scale; /* source pixels per level pixel, for the boxes */
   DetSize box; /* a hit's size in the source */
-  guint region; /* which of the searched regions it belongs to */
+  guint area; /* which of the searched areas it belongs to */
 } DetLevel;
 
 /* No window is in two patches. A cascade's patches have one step, 1 or 2, on
@@ -41,19 +40,26 @@ det_plan_find_level (
   return det_frame_find_level (frame, level->size.width, level->size.height);
 }
 
-/* One thread submits and one, maybe another, collects, in the same order. A
- * slot is collected before its next submit, and until then its frame, which is
- * on the scanner's device, and its plan stay as they are. */
+/* A back end's state for one frame in flight begins with this. The frame, which
+ * is on the scanner's device, and the plan stay as they are until it is
+ * collected. */
 typedef struct {
-  gboolean (*submit) (DetScanner *scanner, guint slot, DetFrame *frame,
-      const DetPlan *plan, GError **error);
+  DetFrame *frame;
+  const DetPlan *plan;
+} DetScan;
+
+/* One thread submits and one, maybe another, collects, in the same order. */
+typedef struct {
+  DetScan *(*scan_new) (DetScanner *scanner, GError **error);
+  gboolean (*submit) (DetScanner *scanner, DetScan *scan, GError **error);
   /* Waits, and appends every DetHit in any order. More than DET_MAX_HITS are a
    * DET_ERROR_LIMIT. */
   gboolean (*collect) (
-      DetScanner *scanner, guint slot, GArray *hits, GError **error);
+      DetScanner *scanner, DetScan *scan, GArray *hits, GError **error);
+  /* Waits if it was not collected. */
+  void (*scan_free) (DetScanner *scanner, DetScan *scan);
   /* Optional: waits for what is tuned in the background, for benchmarks. */
   void (*settle) (DetScanner *scanner);
-  /* Waits for slots that were not collected. */
   void (*free) (DetScanner *scanner);
 } DetScannerOps;
 

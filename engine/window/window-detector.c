@@ -1,39 +1,24 @@
-#include "engine/detect/detector.h"
+/* Plans which windows to scan, has a back end scan them, and groups the hits
+ * into objects. */
 
-#include "engine/base/limits.h"
 #include "engine/base/arrays.h"
-#include "engine/window/gate.h"
 #include "engine/base/box.h"
+#include "engine/base/log.h"
+#include "engine/window/gate.h"
 #include "engine/window/group.h"
 #include "engine/window/hits.h"
-#include "engine/detect/mask.h"
+#include "engine/window/masking.h"
 #include "engine/window/plan.h"
-#include "engine/window/window-settings.h"
 
-/* All that collecting a frame needs, whatever has been submitted since. */
 typedef struct {
-  DetFrame *frame;
-  DetSize size;
-  DetSettings settings;
-  GArray *areas; /* DetBox: each region of the plan, in the frame */
-  GArray *parents; /* gint: the id that each area came from, or DET_NONE */
-  DetPlan plan;
-  GArray *level_map; /* for the motion gate */
-} Job;
-
-struct DetDetector {
-  DetDevice *device;
-  DetModel *model;
+  DetDetector parent;
+  const DetWindowModel *model;
   DetScanner *scanner;
   DetGate *gate;
-  Job jobs[DET_MAX_IN_FLIGHT];
-  guint n_jobs;
-  gint in_flight; /* atomic */
 
   /* Of the thread that submits. */
-  guint next_job;
-  DetSettings settings;
   DetPlan plan; /* its serial is 0 while it is out of date */
+  DetWindowSettings planned_settings;
   DetSize planned_size;
   GArray *planned_areas;
   guint64 last_serial;
@@ -41,261 +26,156 @@ struct DetDetector {
   GArray *selected; /* DetPatch: what the mask or the gate leave of a plan */
 
   /* Of the thread that collects. */
-  guint oldest_job;
   GArray *hits, *spare_hits, *groups;
   DetGrouper *grouper;
-};
+} WindowDetector;
 
-static void
-assign_settings (DetSettings *settings, const DetSettings *from)
+typedef struct {
+  DetSearch parent;
+  DetPlan plan;
+  GArray *level_map; /* for the motion gate */
+  DetScan *scan;
+} WindowSearch;
+
+static const DetWindowSettings *
+settings_of (const WindowSearch *search)
 {
-  DetMask *old_mask = settings->mask;
-
-  *settings = *from;
-  if (settings->mask)
-    det_mask_ref (settings->mask);
-  if (old_mask)
-    det_mask_unref (old_mask);
+  return (const DetWindowSettings *) search->parent.settings;
 }
 
-DetDetector *
-det_detector_new (
-    DetDevice *device, DetModel *model, guint max_in_flight, GError **error)
+static gboolean
+follow_settings (
+    WindowDetector *self, const DetWindowSettings *settings, GError **error)
 {
-  if (max_in_flight < 1 || max_in_flight > DET_MAX_IN_FLIGHT) {
-    g_set_error (error, DET_ERROR, DET_ERROR_SETTINGS,
-        "%u frames in flight are outside the limits of 1 to %d", max_in_flight,
-        DET_MAX_IN_FLIGHT);
-    return NULL;
-  }
+  const DetModel *model = self->parent.model;
+  DetSettings *planned = &self->planned_settings.parent;
 
-  DetScanner *scanner =
-      device->ops->scanner_new (device, model, max_in_flight, error);
-  if (!scanner)
-    return NULL;
-
-  DetDetector *self = g_new0 (DetDetector, 1);
-  self->device = det_device_ref (device);
-  self->model = det_model_ref (model);
-  self->scanner = scanner;
-  self->gate = det_gate_new (model);
-  self->n_jobs = max_in_flight;
-  for (Job *job = self->jobs; job < self->jobs + self->n_jobs; job++) {
-    job->areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
-    job->parents = g_array_new (FALSE, FALSE, sizeof (gint));
-    job->level_map = g_array_new (FALSE, FALSE, sizeof (gint));
-    det_plan_init (&job->plan);
-  }
-  self->settings = det_settings_for_model (model);
-  det_plan_init (&self->plan);
-  self->planned_areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
-  self->cover = det_cover_new (model->window);
-  self->selected = g_array_new (FALSE, FALSE, sizeof (DetPatch));
-  self->hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
-  self->spare_hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
-  self->groups = g_array_new (FALSE, FALSE, sizeof (DetGroup));
-  self->grouper = det_grouper_new (model->kind);
-  return self;
-}
-
-void
-det_detector_free (DetDetector *self)
-{
-  self->scanner->ops->free (self->scanner);
-  for (Job *job = self->jobs; job < self->jobs + self->n_jobs; job++) {
-    g_clear_pointer (&job->settings.mask, det_mask_unref);
-    g_array_unref (job->areas);
-    g_array_unref (job->parents);
-    g_array_unref (job->level_map);
-    det_plan_clear (&job->plan);
-  }
-  g_clear_pointer (&self->settings.mask, det_mask_unref);
-  det_plan_clear (&self->plan);
-  g_array_unref (self->planned_areas);
-  det_cover_free (self->cover);
-  g_array_unref (self->selected);
-  det_gate_free (self->gate);
-  g_array_unref (self->hits);
-  g_array_unref (self->spare_hits);
-  g_array_unref (self->groups);
-  det_grouper_free (self->grouper);
-  det_model_unref (self->model);
-  det_device_unref (self->device);
-  g_free (self);
-}
-
-gboolean
-det_detector_configure (
-    DetDetector *self, const DetSettings *settings, GError **error)
-{
-  if (det_settings_equal (settings, &self->settings))
+  if (det_window_settings_equal (settings, &self->planned_settings))
     return TRUE;
-  if (!det_settings_check (settings, self->model, error))
+  if (!model->kind->check_settings (model, &settings->parent, error))
     return FALSE;
 
-  assign_settings (&self->settings, settings);
+  /* Masks are compared by address, which a reference keeps from being reused.
+   */
+  g_clear_pointer (&planned->mask, det_mask_unref);
+  self->planned_settings = *settings;
+  if (planned->mask)
+    det_mask_ref (planned->mask);
   self->plan.serial = 0;
   det_gate_reset (self->gate);
   return TRUE;
 }
 
-void
-det_detector_reset (DetDetector *self)
-{
-  det_gate_reset (self->gate);
-}
-
-void
-det_detector_settle (DetDetector *self)
-{
-  if (self->scanner->ops->settle)
-    self->scanner->ops->settle (self->scanner);
-}
-
-static void
-add_area (Job *job, DetBox box, gint parent)
-{
-  if (det_box_clip (
-          &box, &(DetBox){ 0, 0, job->size.width, job->size.height })) {
-    g_array_append_val (job->areas, box);
-    g_array_append_val (job->parents, parent);
-  }
-}
-
-static void
-choose_areas (Job *job, const GArray *parents)
-{
-  g_array_set_size (job->areas, 0);
-  g_array_set_size (job->parents, 0);
-  if (!parents)
-    add_area (
-        job, (DetBox){ 0, 0, job->size.width, job->size.height }, DET_NONE);
-  for (guint i = 0; parents && i < parents->len; i++) {
-    const DetObject *parent = &g_array_index (parents, DetObject, i);
-
-    add_area (job, parent->box, parent->id);
-  }
-}
-
 static gboolean
-update_plan (DetDetector *self, const Job *job, GError **error)
+update_plan (WindowDetector *self, const DetSearch *search, GError **error)
 {
+  const DetWindowSettings *settings = &self->planned_settings;
+
   if (self->plan.serial != 0 &&
-      det_size_equal (self->planned_size, job->size) &&
-      det_array_equal (self->planned_areas, job->areas))
+      det_size_equal (self->planned_size, search->size) &&
+      det_array_equal (self->planned_areas, search->areas))
     return TRUE;
 
   self->plan.serial = 0;
-  if (!det_plan_build (&self->plan, self->model, &self->settings, job->size,
-          job->areas, error))
+  if (!det_plan_build (&self->plan, self->model, settings, search->size,
+          search->areas, error))
     return FALSE;
-  if (self->settings.mask) {
-    det_mask_select (&self->settings, &self->plan, self->model->window,
-        job->size, self->cover, self->selected);
+  if (settings->parent.mask) {
+    det_mask_select (settings, &self->plan, self->model->window, search->size,
+        self->cover, self->selected);
     det_array_assign (self->plan.patches, self->selected);
   }
-
   self->plan.serial = ++self->last_serial;
-  self->planned_size = job->size;
-  det_array_assign (self->planned_areas, job->areas);
+  self->planned_size = search->size;
+  det_array_assign (self->planned_areas, search->areas);
+
+  DET_DEBUG (DET_LOG_ENGINE,
+      "plan for %u areas of a %dx%d frame, scanned as %dx%d: %u levels, %u "
+      "patches, %" G_GUINT64_FORMAT " windows of %dx%d",
+      search->areas->len, search->size.width, search->size.height,
+      self->plan.base.width, self->plan.base.height, self->plan.levels->len,
+      self->plan.patches->len, det_plan_count_windows (&self->plan),
+      self->model->window.width, self->model->window.height);
   return TRUE;
 }
 
 static gboolean
-apply_gate (DetDetector *self, Job *job, GError **error)
+apply_gate (WindowDetector *self, WindowSearch *search, GError **error)
 {
-  if (!det_gate_select (self->gate, job->frame, &self->plan, self->selected,
-          job->level_map, error))
+  if (!det_gate_select (self->gate, search->parent.frame, &self->plan,
+          self->selected, search->level_map, error))
     return FALSE;
 
-  if (!det_array_equal (job->plan.patches, self->selected)) {
-    det_array_assign (job->plan.patches, self->selected);
-    job->plan.serial = ++self->last_serial;
+  if (!det_array_equal (search->plan.patches, self->selected)) {
+    det_array_assign (search->plan.patches, self->selected);
+    search->plan.serial = ++self->last_serial;
   }
   return TRUE;
 }
 
 static gboolean
-start_job (DetDetector *self, Job *job, GError **error)
+start_scan (WindowDetector *self, WindowSearch *search, GError **error)
 {
-  if (!update_plan (self, job, error))
-    return FALSE;
-  if (job->plan.serial != self->plan.serial)
-    det_plan_copy (&job->plan, &self->plan);
-  if (job->settings.motion_gate && !apply_gate (self, job, error))
+  if (!follow_settings (self, settings_of (search), error) ||
+      !update_plan (self, &search->parent, error))
     return FALSE;
 
-  return job->plan.patches->len == 0 ||
-      self->scanner->ops->submit (
-          self->scanner, self->next_job, job->frame, &job->plan, error);
-}
-
-gboolean
-det_detector_submit (
-    DetDetector *self, DetFrame *frame, const GArray *parents, GError **error)
-{
-  Job *job = &self->jobs[self->next_job];
-
-  g_return_val_if_fail (
-      g_atomic_int_get (&self->in_flight) < (gint) self->n_jobs, FALSE);
-
-  job->frame = frame;
-  job->size = (DetSize){ frame->gray.width, frame->gray.height };
-  assign_settings (&job->settings, &self->settings);
-  choose_areas (job, parents);
-  if (!start_job (self, job, error)) {
-    det_gate_reset (self->gate);
+  if (search->plan.serial != self->plan.serial)
+    det_plan_copy (&search->plan, &self->plan);
+  if (search->parent.settings->motion_gate && !apply_gate (self, search, error))
     return FALSE;
-  }
 
-  self->next_job = (self->next_job + 1) % self->n_jobs;
-  g_atomic_int_inc (&self->in_flight);
-  return TRUE;
+  *search->scan = (DetScan){ search->parent.frame, &search->plan };
+  return search->plan.patches->len == 0 ||
+      self->scanner->ops->submit (self->scanner, search->scan, error);
 }
 
 static gboolean
-is_masked_out (const Job *job, const DetBox *box)
+submit (DetSearch *search, GError **error)
 {
-  return job->settings.mask &&
-      !det_mask_contains (job->settings.mask,
-          (DetPoint){ (box->x + box->width / 2.0) / job->size.width,
-              (box->y + box->height / 2.0) / job->size.height });
+  WindowDetector *self = (WindowDetector *) search->detector;
+
+  if (start_scan (self, (WindowSearch *) search, error))
+    return TRUE;
+  det_gate_reset (self->gate);
+  return FALSE;
 }
 
-/* Reports the groups of the region that @level belongs to. */
+/* Reports the groups of the area that @level belongs to. */
 static void
-add_objects (const DetDetector *self, const Job *job, const DetLevel *level,
-    GArray *objects)
+add_objects (const WindowDetector *self, const WindowSearch *search,
+    const DetLevel *level, GArray *objects)
 {
-  const DetBox *area = &g_array_index (job->areas, DetBox, level->region);
-  DetModelKind kind = self->model->kind;
+  const DetBox *area =
+      &g_array_index (search->parent.areas, DetBox, level->area);
 
   for (guint i = 0; i < self->groups->len; i++) {
     DetGroup group = g_array_index (self->groups, DetGroup, i);
-    gdouble score =
-        kind == DET_MODEL_HOG ? group.score : (gdouble) group.neighbors;
 
     group.box.x += level->source.x;
     group.box.y += level->source.y;
+
     DetObject object = {
-      .parent = g_array_index (job->parents, gint, level->region),
+      .parent = g_array_index (search->parent.parents, gint, level->area),
+      .label = g_array_index (self->parent.model->labels, GQuark, 0),
       .box = det_plan_report_box (
-          &job->plan, &job->settings, job->size, &group.box),
-      .confidence = det_confidence (kind, score),
-      .score = score,
+          &search->plan, settings_of (search), search->parent.size, &group.box),
+      .score = group.score,
       .neighbors = group.neighbors,
       .track = DET_NONE,
     };
 
-    if (det_box_clip (&object.box, area) && !is_masked_out (job, &object.box))
+    det_window_kind_of (self->model)->rate (&object);
+    if (det_box_clip (&object.box, area))
       g_array_append_val (objects, object);
   }
 }
 
 static void
-group_hits (DetDetector *self, const Job *job, GArray *objects)
+group_hits (WindowDetector *self, const WindowSearch *search, GArray *objects)
 {
-  const DetLevel *levels = (const DetLevel *) job->plan.levels->data;
+  DetPrecision precision = det_window_kind_of (self->model)->precision;
+  const DetLevel *levels = (const DetLevel *) search->plan.levels->data;
   const DetHit *hits = (const DetHit *) self->hits->data;
   guint end = 0;
 
@@ -304,62 +184,149 @@ group_hits (DetDetector *self, const Job *job, GArray *objects)
     const DetLevel *level = &levels[hits[end].level];
     guint first = end;
 
-    while (end < self->hits->len &&
-        levels[hits[end].level].region == level->region)
+    while (end < self->hits->len && levels[hits[end].level].area == level->area)
       end++;
 
     g_array_set_size (self->groups, end - first);
     for (guint i = first; i < end; i++)
-      g_array_index (self->groups, DetGroup, i - first) = (DetGroup){
-        det_hit_box (&hits[i], &levels[hits[i].level], self->model->kind),
-        hits[i].score, 1
-      };
-    det_grouper_run (self->grouper, self->groups, job->settings.min_neighbors);
-    add_objects (self, job, level, objects);
+      g_array_index (self->groups, DetGroup, i - first) =
+          (DetGroup){ det_hit_box (&hits[i], &levels[hits[i].level], precision),
+            hits[i].score, 1 };
+    det_grouper_run (
+        self->grouper, self->groups, settings_of (search)->min_neighbors);
+    add_objects (self, search, level, objects);
   }
 }
 
 static guint
-count_reused_levels (const Job *job)
+count_reused_levels (const DetPlan *plan, const DetFrame *frame)
 {
   guint count = 0;
 
-  for (guint i = 0; i < job->plan.levels->len; i++) {
+  for (guint i = 0; i < plan->levels->len; i++) {
     const DetPlane *plane = det_plan_find_level (
-        &job->plan, &g_array_index (job->plan.levels, DetLevel, i), job->frame);
+        plan, &g_array_index (plan->levels, DetLevel, i), frame);
 
-    count += plane && plane != &job->frame->gray;
+    count += plane && plane != &frame->gray;
   }
   return count;
 }
 
-gboolean
-det_detector_collect (
-    DetDetector *self, GArray *objects, DetScanReport *report, GError **error)
+static gboolean
+collect (
+    DetSearch *search, GArray *objects, DetSearchReport *report, GError **error)
 {
-  const Job *job = &self->jobs[self->oldest_job];
+  WindowDetector *self = (WindowDetector *) search->detector;
+  const WindowSearch *own = (const WindowSearch *) search;
 
-  g_return_val_if_fail (g_atomic_int_get (&self->in_flight) > 0, FALSE);
-
-  g_array_set_size (objects, 0);
   g_array_set_size (self->hits, 0);
-  /* Even with nothing to scan, the picture may still be on its way up. */
-  gboolean ok = job->plan.patches->len > 0
-      ? self->scanner->ops->collect (
-            self->scanner, self->oldest_job, self->hits, error)
-      : job->frame->ops->wait (job->frame, error);
 
-  if (job->settings.motion_gate)
-    det_gate_merge (self->gate, job->plan.patches, job->level_map, self->hits);
+  /* Even with nothing to scan, the picture may still be on its way up. */
+  gboolean ok = own->plan.patches->len > 0
+      ? self->scanner->ops->collect (
+            self->scanner, own->scan, self->hits, error)
+      : search->frame->ops->wait (search->frame, error);
+
+  if (search->settings->motion_gate)
+    det_gate_merge (self->gate, own->plan.patches, own->level_map, self->hits);
   if (ok)
-    group_hits (self, job, objects);
+    group_hits (self, own, objects);
   else
     det_gate_reset (self->gate);
-  if (report)
-    *report = (DetScanReport){ det_plan_count_windows (&job->plan),
-      self->hits->len, count_reused_levels (job) };
 
-  self->oldest_job = (self->oldest_job + 1) % self->n_jobs;
-  g_atomic_int_add (&self->in_flight, -1);
+  *report = (DetSearchReport){ det_plan_count_windows (&own->plan),
+    self->hits->len, count_reused_levels (&own->plan, search->frame) };
   return ok;
+}
+
+static DetSearch *
+search_new (DetDetector *detector, GError **error)
+{
+  DetScanner *scanner = ((WindowDetector *) detector)->scanner;
+  DetScan *scan = scanner->ops->scan_new (scanner, error);
+
+  if (!scan)
+    return NULL;
+
+  WindowSearch *search = g_new0 (WindowSearch, 1);
+  det_plan_init (&search->plan);
+  search->level_map = g_array_new (FALSE, FALSE, sizeof (gint));
+  search->scan = scan;
+  return &search->parent;
+}
+
+static void
+search_free (DetSearch *search)
+{
+  DetScanner *scanner = ((WindowDetector *) search->detector)->scanner;
+  WindowSearch *own = (WindowSearch *) search;
+
+  scanner->ops->scan_free (scanner, own->scan);
+  g_array_unref (own->level_map);
+  det_plan_clear (&own->plan);
+  g_free (own);
+}
+
+static void
+reset (DetDetector *detector)
+{
+  det_gate_reset (((WindowDetector *) detector)->gate);
+}
+
+static void
+settle (DetDetector *detector)
+{
+  DetScanner *scanner = ((WindowDetector *) detector)->scanner;
+
+  if (scanner->ops->settle)
+    scanner->ops->settle (scanner);
+}
+
+static void
+clear (DetDetector *detector)
+{
+  WindowDetector *self = (WindowDetector *) detector;
+
+  self->scanner->ops->free (self->scanner);
+  det_gate_free (self->gate);
+  det_plan_clear (&self->plan);
+  g_clear_pointer (&self->planned_settings.parent.mask, det_mask_unref);
+  g_array_unref (self->planned_areas);
+  det_cover_free (self->cover);
+  g_array_unref (self->selected);
+  g_array_unref (self->hits);
+  g_array_unref (self->spare_hits);
+  g_array_unref (self->groups);
+  det_grouper_free (self->grouper);
+}
+
+DetDetector *
+det_window_detector_new (
+    DetDevice *device, DetModel *model, guint max_in_flight, GError **error)
+{
+  static const DetDetectorOps ops = { search_new, submit, collect, search_free,
+    reset, settle, clear };
+  const DetWindowKind *kind = det_window_kind_of (DET_WINDOW_MODEL (model));
+  DetScanner *scanner = kind->scanner_new (
+      device, DET_WINDOW_MODEL (model), max_in_flight, error);
+
+  if (!scanner)
+    return NULL;
+
+  WindowDetector *self = det_detector_alloc (sizeof *self, &ops, device, model);
+  self->model = DET_WINDOW_MODEL (model);
+  self->scanner = scanner;
+  self->gate = det_gate_new (self->model);
+
+  det_plan_init (&self->plan);
+  self->planned_settings = det_window_settings_for_model (self->model);
+  self->planned_areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
+  self->cover = det_cover_new (self->model->window);
+  self->selected = g_array_new (FALSE, FALSE, sizeof (DetPatch));
+
+  self->hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
+  self->spare_hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
+  self->groups = g_array_new (FALSE, FALSE, sizeof (DetGroup));
+  self->grouper = det_grouper_new (kind->precision);
+  return &self->parent;
 }

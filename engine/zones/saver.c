@@ -31,9 +31,10 @@ write_file (DetSaver *saver, const gchar *text)
 
   if (!written && !saver->failing) {
     g_autofree gchar *shown = g_filename_display_name (saver->path);
-    g_autoptr (GError) error = g_error_new (DET_ERROR, DET_ERROR_FILE,
-        "%s cannot be saved, which is tried again every second: %s", shown,
-        cause->message);
+    g_autoptr (GError) error =
+        g_error_new (DET_ERROR, det_error_of_writing (cause->code),
+            "%s cannot be saved, which is tried again every second: %s", shown,
+            cause->message);
 
     saver->failed (error, saver->user_data);
   }

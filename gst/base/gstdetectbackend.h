@@ -7,24 +7,37 @@
 
 #include "engine/device/device.h"
 
-/* The property ids below this one are taken. */
-#define GST_DETECT_BACKEND_PROP_LAST 5
+typedef enum {
+  GST_DETECT_BACKEND_AUTO,
+  GST_DETECT_BACKEND_CUDA,
+  GST_DETECT_BACKEND_CPU,
+} GstDetectBackendKind;
 
-#define GST_DETECT_PARAM_PLAYING \
-  (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
+typedef struct {
+  GstDetectBackendKind kind;
+  gint device_id;
+  guint threads;
+} GstDetectBackendChoice;
 
-typedef struct GstDetectBackend GstDetectBackend;
+typedef struct {
+  /*< private >*/
+  GstElement *element;
 
-GstDetectBackend *gst_detect_backend_new (GstElement *element);
-void gst_detect_backend_free (GstDetectBackend *self);
+  /* Under the element's object lock. */
+  GstDetectBackendChoice wanted;
+  GstDetectBackendKind active;
 
-void gst_detect_backend_install_properties (GObjectClass *klass);
+  GRecMutex lock;
+  GstDetectBackendChoice chosen;
+  gboolean gpu_failed;
+  DetDevice *device;
+} GstDetectBackend;
 
-/* For the `default` case of the element's own, without its object lock. */
-void gst_detect_backend_set_property (
-    GstDetectBackend *self, guint id, const GValue *value, GParamSpec *pspec);
-void gst_detect_backend_get_property (
-    GstDetectBackend *self, guint id, GValue *value, GParamSpec *pspec);
+/* For instances that have their GstDetectBackend at @offset. */
+void gst_detect_backend_add_properties (gpointer klass, glong offset);
+
+void gst_detect_backend_init (GstDetectBackend *self, gpointer element);
+void gst_detect_backend_clear (GstDetectBackend *self);
 
 /* Returns FALSE, with an error on the bus, if the chosen back end is absent. */
 gboolean gst_detect_backend_start (GstDetectBackend *self);

@@ -80,7 +80,7 @@ holds_luma (GstBuffer *buffer, const GstDetectUpload *upload)
   gsize skip;
 
   return gst_buffer_find_memory (
-             buffer, upload->layout.offset, 1, &index, &count, &skip) &&
+             buffer, upload->layout.offsets[0], 1, &index, &count, &skip) &&
       gst_buffer_peek_memory (buffer, index) == upload->memory;
 }
 

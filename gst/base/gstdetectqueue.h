@@ -1,40 +1,49 @@
-/* A ring of slots whose frames leave in order from a source pad's task, each
- * as soon as it is complete. With one slot the caller's thread does that. */
+/* Says whose turn each job of a ring is: the streaming thread fills them, and
+ * they leave in the same order. It only counts and waits. */
 
 #pragma once
 
-#include <gst/gst.h>
+#include "gst/base/gstdetectjob.h"
 
-typedef struct GstDetectQueue GstDetectQueue;
+typedef struct {
+  /*< private >*/
+  GMutex lock;
+  GCond changed;
+  GstDetectJob *oldest, *vacant;
+  guint depth, length;
+  gboolean active, flushing, pushing;
+  GstFlowReturn flow;
+} GstDetectQueue;
 
-/* Empties @slot and, unless it is to @discard it, gives the @buffer to push. If
- * it gives an @original too, that is released after the push. */
-typedef GstFlowReturn (*GstDetectCompleteFunc) (gpointer user_data, guint slot,
-    gboolean discard, GstBuffer **buffer, GstBuffer **original);
+void gst_detect_queue_init (GstDetectQueue *self);
+void gst_detect_queue_clear (GstDetectQueue *self);
 
-GstDetectQueue *gst_detect_queue_new (
-    GstPad *pad, GstDetectCompleteFunc complete, gpointer user_data);
-void gst_detect_queue_free (GstDetectQueue *self);
-
-/* Follows the pad. Deactivating joins the task, and may leave slots full. */
+/* Follows the source pad. Deactivating ends every wait, and may leave jobs. */
 void gst_detect_queue_set_active (GstDetectQueue *self, gboolean active);
 
 /* While it is flushing, frames are discarded. Drain it before that ends. */
 void gst_detect_queue_set_flushing (GstDetectQueue *self, gboolean flushing);
 
-/* The rest is for the streaming thread. */
+/* For the streaming thread. */
 
 /* Waits until every frame has left. FALSE if the pad stopped first. */
 gboolean gst_detect_queue_drain (GstDetectQueue *self);
-
 /* Only when drained. */
-void gst_detect_queue_set_depth (GstDetectQueue *self, guint depth);
-
-/* Waits for a free slot. FALSE when flushing. */
-gboolean gst_detect_queue_reserve (GstDetectQueue *self, guint *slot);
-
-/* Hands over the reserved slot. */
+void gst_detect_queue_set_ring (
+    GstDetectQueue *self, GstDetectJob *ring, guint depth);
+/* Waits for a vacant job. NULL when flushing. */
+GstDetectJob *gst_detect_queue_reserve (GstDetectQueue *self);
+/* Hands over the reserved job. */
 void gst_detect_queue_commit (GstDetectQueue *self);
-
 /* The worst result of a push since the last call. */
 GstFlowReturn gst_detect_queue_take_flow (GstDetectQueue *self);
+
+/* For the thread that pushes, in this order. */
+
+/* Waits for a job in a ring of more than one. FALSE once the pad stops. */
+gboolean gst_detect_queue_wait (GstDetectQueue *self);
+/* The oldest job, and whether to @discard its frame. */
+GstDetectJob *gst_detect_queue_begin_push (
+    GstDetectQueue *self, gboolean *discard);
+void gst_detect_queue_vacate (GstDetectQueue *self);
+void gst_detect_queue_end_push (GstDetectQueue *self, GstFlowReturn flow);

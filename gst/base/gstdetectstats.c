@@ -2,28 +2,35 @@
 
 #define RECENT_FRAMES 16
 
-void
+const gchar *
 gst_detect_stats_add (GstDetectStats *stats, const GstDetectJob *job)
 {
   stats->frames++;
   if (!job->upload) {
     stats->skipped_frames++;
-    return;
-  }
-
-  if (job->borrowed) {
-    stats->shared_frames++;
-  } else if (job->upload->kind == DET_MEMORY_DEVICE) {
-    stats->cuda_frames++;
-  } else {
-    stats->uploads++;
-    stats->direct_uploads += job->upload->kind != DET_MEMORY_HOST;
+    return "not read";
   }
   stats->reused_levels += job->reused_levels;
   stats->windows += job->windows;
   stats->total_cost += job->cost;
   stats->recent_cost =
       (stats->recent_cost * (RECENT_FRAMES - 1) + job->cost) / RECENT_FRAMES;
+
+  if (job->borrowed) {
+    stats->shared_frames++;
+    return "shared by cudapyramid";
+  }
+  if (job->upload->kind == DET_MEMORY_DEVICE) {
+    stats->cuda_frames++;
+    return "read in CUDA memory";
+  }
+  stats->uploads++;
+  if (job->upload->kind == DET_MEMORY_HOST)
+    return job->device->cuda_context ? "copied, then uploaded"
+                                     : "read in system memory";
+  stats->direct_uploads++;
+  return job->upload->kind == DET_MEMORY_PINNED ? "uploaded from pinned memory"
+                                                : "read in managed memory";
 }
 
 GstStructure *

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "gst/base/gstdetectfilter.h"
+#include "gst/base/gstdetectjob.h"
 
 typedef struct {
   guint64 frames, skipped_frames;
@@ -11,5 +11,7 @@ typedef struct {
   GstClockTime total_cost, recent_cost;
 } GstDetectStats;
 
-void gst_detect_stats_add (GstDetectStats *stats, const GstDetectJob *job);
+/* Returns the way that the frame took to the device, in words. */
+const gchar *gst_detect_stats_add (
+    GstDetectStats *stats, const GstDetectJob *job);
 GstStructure *gst_detect_stats_to_structure (const GstDetectStats *stats);

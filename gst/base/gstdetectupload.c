@@ -1,6 +1,8 @@
 #include "gst/base/gstdetectupload.h"
 
+#include "engine/base/lock.h"
 #include "gst/base/gstdetectallocator.h"
+#include "gst/base/gstdetectcaps.h"
 #include "gst/base/gstdetectcudamemory.h"
 
 struct GstDetectUploadPool {
@@ -11,43 +13,23 @@ struct GstDetectUploadPool {
   guint n_used;
 };
 
-static DetLumaFormat
-luma_format_of (const GstVideoInfo *info, GstDetectRange range)
-{
-  DetLumaFormat format = {
-    .pixel_bytes = GST_VIDEO_INFO_COMP_PSTRIDE (info, 0),
-    .offsets = { GST_VIDEO_INFO_COMP_POFFSET (info, 0) },
-  };
-
-  if (GST_VIDEO_INFO_IS_RGB (info)) {
-    format.kind = DET_LUMA_RGB;
-    format.offsets[1] = GST_VIDEO_INFO_COMP_POFFSET (info, 1);
-    format.offsets[2] = GST_VIDEO_INFO_COMP_POFFSET (info, 2);
-    return format;
-  }
-
-  format.kind = GST_VIDEO_INFO_COMP_DEPTH (info, 0) == 8 ? DET_LUMA_8_BIT
-                                                         : DET_LUMA_10_BIT;
-  format.shift = info->finfo->shift[0];
-  format.limited_range = range == GST_DETECT_RANGE_LIMITED ||
-      (range == GST_DETECT_RANGE_AUTO && GST_VIDEO_INFO_IS_YUV (info) &&
-          info->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255);
-  return format;
-}
-
 GstDetectLayout
 gst_detect_layout_of (
     GstBuffer *buffer, const GstVideoInfo *info, GstDetectRange range)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  GstDetectLayout layout = { .picture = { gst_detect_pixel_format_of (info),
+                                 .width = info->width,
+                                 .height = info->height } };
+  DetPixelFormat *format = &layout.picture.format;
 
-  return (GstDetectLayout){
-    .format = luma_format_of (info, range),
-    .offset = meta ? meta->offset[0] : info->offset[0],
-    .stride = meta ? meta->stride[0] : info->stride[0],
-    .width = info->width,
-    .height = info->height,
-  };
+  if (range != GST_DETECT_RANGE_AUTO && !format->is_rgb)
+    format->limited_range = range == GST_DETECT_RANGE_LIMITED;
+  for (gint i = 0; i < format->n_planes; i++) {
+    layout.offsets[i] = meta ? meta->offset[i] : info->offset[i];
+    layout.picture.strides[i] = meta ? meta->stride[i] : info->stride[i];
+  }
+  return layout;
 }
 
 static void
@@ -90,8 +72,7 @@ gst_detect_upload_pool_unref (GstDetectUploadPool *pool)
 guint
 gst_detect_upload_pool_count_used (GstDetectUploadPool *pool)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&pool->lock);
+  DET_HOLD (&pool->lock);
 
   return pool->n_used;
 }
@@ -99,8 +80,7 @@ gst_detect_upload_pool_count_used (GstDetectUploadPool *pool)
 static GstDetectUpload *
 acquire (GstDetectUploadPool *pool, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&pool->lock);
+  DET_HOLD (&pool->lock);
   GstDetectUpload *self;
 
   if (pool->idle->len > 0 &&
@@ -140,52 +120,60 @@ map_memory (GstDetectUpload *self, GstMemory *memory)
   return self->memory != NULL;
 }
 
-/* Maps only the luma, and by its memory, so that the mapping may outlive the
+/* Maps the first @n_planes by their memory, so that the mapping may outlive the
  * buffer and leaves it writable. */
-static const guint8 *
-map_luma (GstDetectUpload *self, GstBuffer *buffer, GError **error)
+static gboolean
+map_planes (GstDetectUpload *self, GstBuffer *buffer, gint n_planes,
+    DetPicture *picture, GError **error)
 {
-  const GstDetectLayout *layout = &self->layout;
-  gint64 row = (gint64) layout->width * layout->format.pixel_bytes;
-  gsize extent = (gsize) layout->stride * (layout->height - 1) + row;
+  const gsize *offsets = self->layout.offsets;
+  gsize size = gst_buffer_get_size (buffer), start = size, end = 0, skip = 0;
   guint first, count;
-  gsize skip;
 
-  if (layout->stride < row ||
-      !gst_buffer_find_memory (
-          buffer, layout->offset, extent, &first, &count, &skip)) {
-    g_set_error (error, DET_ERROR, DET_ERROR_FORMAT,
-        "a buffer of %" G_GSIZE_FORMAT " bytes does not hold a %dx%d picture "
-        "with a stride of %d at offset %" G_GSIZE_FORMAT,
-        gst_buffer_get_size (buffer), layout->width, layout->height,
-        layout->stride, layout->offset);
-    return NULL;
+  for (gint i = 0; i < n_planes; i++) {
+    DetPlane plane = det_picture_plane (picture, i);
+    gsize extent = (gsize) plane.stride * (plane.height - 1) + plane.width;
+
+    if (plane.stride < plane.width || offsets[i] > size ||
+        extent > size - offsets[i]) {
+      g_set_error (error, DET_ERROR, DET_ERROR_FRAME,
+          "a buffer of %" G_GSIZE_FORMAT " bytes does not hold a %dx%d picture "
+          "with a stride of %d at offset %" G_GSIZE_FORMAT,
+          size, picture->width, picture->height, plane.stride, offsets[i]);
+      return FALSE;
+    }
+    start = MIN (start, offsets[i]);
+    end = MAX (end, offsets[i] + extent);
   }
 
-  GstMemory *memory = gst_buffer_get_memory_range (buffer, first, (gint) count);
+  GstMemory *memory =
+      gst_buffer_find_memory (buffer, start, end - start, &first, &count, &skip)
+      ? gst_buffer_get_memory_range (buffer, first, (gint) count)
+      : NULL;
   if (!memory || !map_memory (self, memory)) {
-    g_set_error (error, DET_ERROR, DET_ERROR_FORMAT,
+    g_set_error (error, DET_ERROR, DET_ERROR_FRAME,
         "the memory of a video frame cannot be mapped for reading");
-    return NULL;
+    return FALSE;
   }
-  return self->map.data + skip;
+  picture->memory = self->kind;
+  for (gint i = 0; i < n_planes; i++)
+    picture->planes[i] = self->map.data + skip + (offsets[i] - start);
+  return TRUE;
 }
 
 GstDetectUpload *
 gst_detect_upload_new (GstDetectUploadPool *pool, GstBuffer *buffer,
-    const GstDetectLayout *layout, GError **error)
+    const GstDetectLayout *layout, DetFrameContent content, GError **error)
 {
   GstDetectUpload *self = acquire (pool, error);
+  DetPicture picture = layout->picture;
+  gint n_planes = content & DET_FRAME_COLOR ? picture.format.n_planes : 1;
 
   if (!self)
     return NULL;
   self->layout = *layout;
-
-  const guint8 *data = map_luma (self, buffer, error);
-  DetPicture picture = { layout->format, self->kind, data, layout->stride,
-    layout->width, layout->height };
-
-  if (!data || !det_frame_load (self->frame, &picture, error))
+  if (!map_planes (self, buffer, n_planes, &picture, error) ||
+      !det_frame_load (self->frame, &picture, content, error))
     g_clear_pointer (&self, gst_detect_upload_unref);
   return self;
 }
@@ -216,22 +204,18 @@ gst_detect_upload_unref (GstDetectUpload *self)
   gst_detect_upload_pool_unref (pool);
 }
 
-static gboolean
-same_format (const DetLumaFormat *a, const DetLumaFormat *b)
-{
-  return a->kind == b->kind && a->pixel_bytes == b->pixel_bytes &&
-      a->shift == b->shift && a->limited_range == b->limited_range &&
-      memcmp (a->offsets, b->offsets, sizeof a->offsets) == 0;
-}
-
 gboolean
 gst_detect_upload_matches (const GstDetectUpload *self,
-    const GstDetectLayout *layout, const DetDevice *device)
+    const GstDetectLayout *layout, DetFrameContent content,
+    const DetDevice *device)
 {
-  const GstDetectLayout *own = &self->layout;
+  const DetPicture *own = &self->layout.picture, *other = &layout->picture;
 
   return self->frame->device->cuda_context == device->cuda_context &&
-      same_format (&own->format, &layout->format) &&
-      own->offset == layout->offset && own->stride == layout->stride &&
-      own->width == layout->width && own->height == layout->height;
+      (self->frame->content & content) == content &&
+      det_pixel_format_equal (&own->format, &other->format) &&
+      own->width == other->width && own->height == other->height &&
+      memcmp (own->strides, other->strides, sizeof own->strides) == 0 &&
+      memcmp (self->layout.offsets, layout->offsets, sizeof layout->offsets) ==
+      0;
 }

@@ -14,11 +14,10 @@ typedef enum {
 
 typedef struct GstDetectUploadPool GstDetectUploadPool;
 
-/* Where in a buffer the luma is, and how it is read. */
+/* Where in a buffer the picture is, and how it is read. */
 typedef struct {
-  DetLumaFormat format;
-  gsize offset;
-  gint stride, width, height;
+  DetPicture picture; /* without its planes and their memory */
+  gsize offsets[DET_MAX_PLANES];
 } GstDetectLayout;
 
 typedef struct {
@@ -47,10 +46,12 @@ guint gst_detect_upload_pool_count_used (GstDetectUploadPool *pool);
 
 /* Starts to load the picture. Wait for the frame before the last unref. */
 GstDetectUpload *gst_detect_upload_new (GstDetectUploadPool *pool,
-    GstBuffer *buffer, const GstDetectLayout *layout, GError **error);
+    GstBuffer *buffer, const GstDetectLayout *layout, DetFrameContent content,
+    GError **error);
 GstDetectUpload *gst_detect_upload_ref (GstDetectUpload *self);
 void gst_detect_upload_unref (GstDetectUpload *self);
 
 /* Whether loading the same memory in this way would give the same frame. */
 gboolean gst_detect_upload_matches (const GstDetectUpload *self,
-    const GstDetectLayout *layout, const DetDevice *device);
+    const GstDetectLayout *layout, DetFrameContent content,
+    const DetDevice *device);

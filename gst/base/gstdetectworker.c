@@ -1,60 +1,30 @@
 #include "gst/base/gstdetectworker.h"
 
+#include "engine/base/lock.h"
 #include "gst/base/gstdetectpyramidmeta.h"
 
-GST_DEBUG_CATEGORY_EXTERN (gst_detect_filter_debug);
-#define GST_CAT_DEFAULT gst_detect_filter_debug
-
-struct GstDetectWorker {
-  GstDetectFilter *filter;
-  GstDetectBackend *backend;
-
-  /* Held to submit and to change device, but not to collect. */
-  GMutex lock;
-  DetDevice *device;
-  GstDetectUploadPool *pool;
-  guint slots;
-  gint failed; /* atomic */
-  GstDetectJob jobs[DET_MAX_IN_FLIGHT];
-};
-
-GstDetectWorker *
-gst_detect_worker_new (GstDetectFilter *filter, GstDetectBackend *backend)
+void
+gst_detect_worker_init (GstDetectWorker *self, GstDetectFilter *filter,
+    const GstDetectJobOps *ops, GstDetectBackend *backend)
 {
-  GstDetectWorker *self = g_new0 (GstDetectWorker, 1);
-
   self->filter = filter;
+  self->ops = ops;
   self->backend = backend;
+  self->jobs = g_ptr_array_new_with_free_func (g_free);
   g_mutex_init (&self->lock);
-  return self;
 }
 
 void
-gst_detect_worker_free (GstDetectWorker *self)
+gst_detect_worker_clear (GstDetectWorker *self)
 {
+  g_ptr_array_unref (self->jobs);
   g_mutex_clear (&self->lock);
-  g_free (self);
-}
-
-static GstDetectFilterClass *
-class_of (const GstDetectWorker *self)
-{
-  return GST_DETECT_FILTER_GET_CLASS (self->filter);
 }
 
 static gboolean
 has_failed (GstDetectWorker *self)
 {
   return g_atomic_int_get (&self->failed);
-}
-
-/* Returns TRUE if the CPU is to take over. */
-static gboolean
-report (GstDetectWorker *self, const GError *error)
-{
-  if (!gst_detect_backend_fall_back (self->backend, error))
-    g_atomic_int_set (&self->failed, TRUE);
-  return !has_failed (self);
 }
 
 DetDevice *
@@ -69,29 +39,6 @@ gst_detect_worker_choose_device (GstDetectWorker *self, GstBuffer *buffer)
   return device;
 }
 
-static gboolean
-open_device (GstDetectWorker *self, GstBuffer *buffer)
-{
-  for (;;) {
-    g_autoptr (GError) error = NULL;
-    g_autoptr (DetDevice) device =
-        gst_detect_worker_choose_device (self, buffer);
-
-    if (!device)
-      return FALSE;
-    if (!class_of (self)->open ||
-        class_of (self)->open (self->filter, device, self->slots, &error)) {
-      GST_INFO_OBJECT (self->filter, "working on %s, %u frames at a time",
-          device->description, self->slots);
-      self->pool = gst_detect_upload_pool_new (device, self->slots);
-      self->device = g_steal_pointer (&device);
-      return TRUE;
-    }
-    if (!report (self, error))
-      return FALSE;
-  }
-}
-
 /* Takes a job back to where prepare left it. */
 static void
 unload_job (GstDetectJob *job)
@@ -103,13 +50,19 @@ unload_job (GstDetectJob *job)
 }
 
 static void
-close_device (GstDetectWorker *self)
+enter_device (GstDetectWorker *self, DetDevice *device)
 {
-  if (self->device && class_of (self)->close)
-    class_of (self)->close (self->filter);
-  for (guint i = 0; i < self->slots; i++) {
-    GstDetectJob *job = &self->jobs[i];
+  self->device = det_device_ref (device);
+  self->pool = gst_detect_upload_pool_new (device, self->jobs->len);
+}
 
+static void
+leave_device (GstDetectWorker *self)
+{
+  for (guint i = 0; i < self->jobs->len; i++) {
+    GstDetectJob *job = self->jobs->pdata[i];
+
+    self->ops->close (self->filter, job);
     /* The device may still be reading the buffer. */
     if (job->frame && !job->borrowed)
       job->frame->ops->wait (job->frame, NULL);
@@ -119,29 +72,41 @@ close_device (GstDetectWorker *self)
   g_clear_pointer (&self->device, det_device_unref);
 }
 
-gboolean
-gst_detect_worker_open (GstDetectWorker *self, GstBuffer *buffer, guint slots)
-{
-  self->slots = slots;
-  return open_device (self, buffer);
-}
-
 void
 gst_detect_worker_close (GstDetectWorker *self)
 {
-  close_device (self);
-  for (guint i = 0; i < self->slots; i++)
-    gst_clear_buffer (&self->jobs[i].buffer);
+  leave_device (self);
+  for (guint i = 0; i < self->jobs->len; i++) {
+    GstDetectJob *job = self->jobs->pdata[i];
+
+    gst_clear_buffer (&job->buffer);
+    if (self->ops->clear)
+      self->ops->clear (job);
+  }
+  g_ptr_array_set_size (self->jobs, 0);
+}
+
+GstDetectJob *
+gst_detect_worker_open (GstDetectWorker *self, DetDevice *device, guint depth)
+{
+  gst_detect_worker_close (self);
+  for (guint i = 0; i < depth; i++)
+    g_ptr_array_add (self->jobs, g_malloc0 (self->ops->job_size));
+
+  GstDetectJob **jobs = (GstDetectJob **) self->jobs->pdata;
+  for (guint i = 0; i < depth; i++)
+    jobs[i]->next = jobs[(i + 1) % depth];
+  enter_device (self, device);
+  return jobs[0];
 }
 
 gboolean
 gst_detect_worker_is_open (
-    GstDetectWorker *self, const DetDevice *device, guint slots)
+    GstDetectWorker *self, const DetDevice *device, guint depth)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
+  DET_HOLD (&self->lock);
 
-  return self->device == device && self->slots == slots;
+  return self->device == device && self->jobs->len == depth;
 }
 
 void
@@ -152,51 +117,43 @@ gst_detect_worker_forget_failure (GstDetectWorker *self)
   g_atomic_int_set (&self->failed, FALSE);
 }
 
-guint
-gst_detect_worker_count_frames (GstDetectWorker *self)
-{
-  return gst_detect_upload_pool_count_used (self->pool);
-}
-
 static void
 start_job (GstDetectWorker *self, GstDetectJob *job)
 {
-  if (!job->needs_frame)
+  if (!job->needs)
     return;
 
   GstClockTime start = gst_util_get_timestamp ();
-  const GstDetectLayout *layout = &job->layout;
   GstDetectUpload *shared = gst_detect_pyramid_meta_peek (job->buffer);
 
-  job->borrowed = shared && !class_of (self)->writes_frames &&
-      gst_detect_upload_matches (shared, layout, self->device);
-  job->upload = job->borrowed
-      ? gst_detect_upload_ref (shared)
-      : gst_detect_upload_new (self->pool, job->buffer, layout, &job->error);
+  job->device = self->device;
+  job->borrowed = shared && !self->ops->writes_frames &&
+      gst_detect_upload_matches (shared, &job->layout, job->needs, job->device);
+  job->upload = job->borrowed ? gst_detect_upload_ref (shared)
+                              : gst_detect_upload_new (self->pool, job->buffer,
+                                    &job->layout, job->needs, &job->error);
   if (job->upload) {
     job->frame = job->upload->frame;
-    job->submitted = class_of (self)->submit (self->filter, job, &job->error);
+    job->submitted = self->ops->submit (self->filter, job, &job->error);
   }
   job->cost = gst_util_get_timestamp () - start;
 }
 
 void
-gst_detect_worker_submit (GstDetectWorker *self, guint slot, GstBuffer *buffer,
-    const GstVideoInfo *info, GstDetectRange range)
+gst_detect_worker_submit (
+    GstDetectWorker *self, GstDetectJob *job, const GstDetectJob *arrival)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
-  GstDetectJob *job = &self->jobs[slot];
+  DET_HOLD (&self->lock);
+  GstDetectJob *next = job->next;
 
-  *job = (GstDetectJob){
-    .buffer = buffer, .info = *info, .slot = slot, .needs_frame = TRUE
-  };
+  *job = *arrival;
+  job->next = next;
   if (has_failed (self))
     return;
-
-  job->layout = gst_detect_layout_of (buffer, info, range);
-  if (class_of (self)->prepare)
-    class_of (self)->prepare (self->filter, job);
+  job->depth = self->jobs->len;
+  job->frames_in_use = gst_detect_upload_pool_count_used (self->pool);
+  job->needs = DET_FRAME_GRAY;
+  self->ops->prepare (self->filter, job);
   start_job (self, job);
 }
 
@@ -207,9 +164,7 @@ wait_for_job (GstDetectWorker *self, GstDetectJob *job)
     return job->error == NULL;
 
   GstClockTime start = gst_util_get_timestamp ();
-  gboolean done =
-      (!class_of (self)->collect ||
-          class_of (self)->collect (self->filter, job, &job->error)) &&
+  gboolean done = self->ops->collect (self->filter, job, &job->error) &&
       (job->borrowed || job->frame->ops->wait (job->frame, &job->error));
 
   job->cost += gst_util_get_timestamp () - start;
@@ -220,44 +175,40 @@ wait_for_job (GstDetectWorker *self, GstDetectJob *job)
 static void
 recover (GstDetectWorker *self, GstDetectJob *oldest)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
-  gboolean go_on = report (self, oldest->error);
+  DET_HOLD (&self->lock);
 
-  close_device (self);
-  if (!go_on || !open_device (self, NULL))
+  if (!gst_detect_backend_fall_back (self->backend, oldest->error))
+    g_atomic_int_set (&self->failed, TRUE);
+  leave_device (self);
+
+  g_autoptr (DetDevice) device = gst_detect_worker_choose_device (self, NULL);
+  if (!device)
     return;
-  for (guint i = 0; i < self->slots; i++) {
-    GstDetectJob *job = &self->jobs[(oldest->slot + i) % self->slots];
+  enter_device (self, device);
 
-    if (job->buffer)
-      start_job (self, job);
-  }
+  GstDetectJob *job = oldest;
+  for (guint i = 0; i < self->jobs->len && job->buffer; i++, job = job->next)
+    start_job (self, job);
 }
 
-GstDetectJob *
-gst_detect_worker_collect (GstDetectWorker *self, guint slot)
+gboolean
+gst_detect_worker_collect (GstDetectWorker *self, GstDetectJob *job)
 {
-  GstDetectJob *job = &self->jobs[slot];
-
   while (!has_failed (self)) {
     if (wait_for_job (self, job))
-      return job;
+      return TRUE;
     recover (self, job);
   }
 
   /* The device must let go of the frame before its buffer is released. */
-  g_mutex_lock (&self->lock);
-  close_device (self);
-  g_mutex_unlock (&self->lock);
-  return NULL;
+  DET_HOLD (&self->lock);
+  leave_device (self);
+  return FALSE;
 }
 
 GstBuffer *
-gst_detect_worker_release (GstDetectWorker *self, guint slot)
+gst_detect_job_release (GstDetectJob *job)
 {
-  GstDetectJob *job = &self->jobs[slot];
-
   unload_job (job);
   return g_steal_pointer (&job->buffer);
 }

@@ -1,36 +1,42 @@
 #include "gst/detect/gstdetectdetector.h"
 
-#include "engine/base/box.h"
+#include "engine/base/lock.h"
+#include "gst/detect/gstdetectchanges.h"
 #include "gst/detect/gstdetectmessages.h"
+#include "gst/detect/gstdetectparents.h"
 #include "gst/results/gstdetectresults.h"
 
-/* What a frame in flight was given when it came in. */
+#define GST_CAT_DEFAULT gst_detect_category_of (self)
+#define FIELD(name) G_PRIVATE_OFFSET (GstDetectDetector, name)
+
 typedef struct {
-  GstDetectSetup *setup;
+  GstDetectJob parent;
+  GstDetectSetup *setup; /* that was the latest when the buffer came in */
   gboolean scanned;
   GArray *parents; /* DetObject */
-} Request;
+  DetSearch *search;
+} DetectorJob;
 
 typedef struct {
-  /* Under the object lock. There is a setup only while the element runs. */
-  GstDetectOptions options;
-  gboolean options_changed, model_set;
-  GstDetectSetup *latest;
-  /* Held while a setup is made, which may take long. */
+  /* Taken first, and held while a setup is made, which may take long. While the
+   * element runs, only its holder writes to a property's field. */
   GMutex setup_lock;
 
-  /* Of the streaming thread. */
+  /* Under the object lock. */
+  GstDetectOptions options;
+  gboolean running;
+  GQueue changes;
+  GstDetectSetup *latest;
+
+  /* Of the thread that submits. */
   GstDetectSetup *current;
+  DetDetector *detector;
   guint frames_to_skip;
   DetResults *earlier;
   gboolean parents_checked;
 
-  /* Changed only while no frame is in flight. */
-  DetModel *model;
-
-  DetDetector *detector;
-  Request requests[DET_MAX_IN_FLIGHT];
-  GArray *objects; /* DetObject: of the last scan that was collected */
+  /* Of the thread that collects. */
+  GArray *objects; /* DetObject: of the last frame that was scanned */
 } GstDetectDetectorPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
@@ -51,121 +57,35 @@ replace_setup (GstDetectSetup **place, GstDetectSetup *setup)
   *place = setup;
 }
 
-/* Makes the properties apply to the next frame. While the element runs, a
- * failure puts them back as they were. */
-static gboolean
-apply_options (GstDetectDetector *self, gboolean starting, GError **error)
+static void
+follow_setup (GstDetectFilter *self)
 {
   GstDetectDetectorPrivate *priv = private_of (self);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&priv->setup_lock);
-  GstDetectOptions options = { 0 };
 
   GST_OBJECT_LOCK (self);
-  gboolean needed = starting || (priv->latest && priv->options_changed);
-  /* Setting the same name again reads the file again. */
-  const GstDetectSetup *earlier = priv->model_set ? NULL : priv->latest;
-
-  if (needed)
-    gst_detect_options_copy (&options, &priv->options);
-  priv->options_changed = priv->model_set = FALSE;
+  GstDetectSetup *latest = gst_detect_setup_ref (priv->latest);
   GST_OBJECT_UNLOCK (self);
-  if (!needed)
-    return TRUE;
 
-  GstDetectSetup *setup = gst_detect_setup_new (
-      GST_DETECT_DETECTOR_GET_CLASS (self)->kind, &options, earlier, error);
-  gst_detect_options_clear (&options);
-
-  GST_OBJECT_LOCK (self);
-  if (setup)
-    replace_setup (&priv->latest, setup);
-  else if (priv->latest)
-    gst_detect_options_copy (&priv->options, &priv->latest->options);
-  GST_OBJECT_UNLOCK (self);
-  return setup != NULL;
-}
-
-static void
-gst_detect_detector_before_transform (
-    GstBaseTransform *trans, GstBuffer *buffer)
-{
-  GstDetectDetectorPrivate *priv = private_of (trans);
-
-  GST_OBJECT_LOCK (trans);
-  g_autoptr (GstDetectSetup) latest = gst_detect_setup_ref (priv->latest);
-  GST_OBJECT_UNLOCK (trans);
-
-  if (latest == priv->current)
-    return;
-  if (!priv->model ||
-      strcmp (latest->model->digest, priv->model->digest) != 0) {
-    if (!gst_detect_filter_close (GST_DETECT_FILTER (trans)))
-      return;
-    g_clear_pointer (&priv->model, det_model_unref);
-    priv->model = det_model_ref (latest->model);
-  }
+  if (latest != priv->current)
+    priv->frames_to_skip = 0;
   if (!priv->current || priv->current->within != latest->within)
     priv->parents_checked = FALSE;
-  priv->frames_to_skip = 0;
-  replace_setup (&priv->current, g_steal_pointer (&latest));
-}
-
-static gboolean
-gst_detect_detector_open (
-    GstDetectFilter *filter, DetDevice *device, guint slots, GError **error)
-{
-  GstDetectDetectorPrivate *priv = private_of (filter);
-
-  priv->detector = det_detector_new (device, priv->model, slots, error);
-  return priv->detector != NULL;
+  replace_setup (&priv->current, latest);
 }
 
 static void
-gst_detect_detector_close (GstDetectFilter *filter)
+find_parents (GstDetectFilter *self, DetectorJob *job)
 {
-  g_clear_pointer (&private_of (filter)->detector, det_detector_free);
-}
+  GstDetectDetectorPrivate *priv = private_of (self);
+  GQuark label = job->setup->within;
 
-static void
-gst_detect_detector_reset (GstDetectFilter *filter)
-{
-  GstDetectDetectorPrivate *priv = private_of (filter);
-
-  priv->frames_to_skip = 0;
-  if (priv->detector)
-    det_detector_reset (priv->detector);
-}
-
-static gboolean
-was_searched (const DetResults *results, GQuark label)
-{
-  for (guint i = 0; i < results->searched->len; i++) {
-    if (g_array_index (results->searched, GQuark, i) == label)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static void
-find_parents (GstDetectFilter *filter, const GstDetectJob *job, GArray *parents)
-{
-  GstDetectDetectorPrivate *priv = private_of (filter);
-  GQuark label = priv->current->within;
-
-  gst_detect_results_read (job->buffer, &job->info, priv->earlier);
-  g_array_set_size (parents, 0);
-  for (guint i = 0; i < priv->earlier->objects->len; i++) {
-    const DetObject *object =
-        &g_array_index (priv->earlier->objects, DetObject, i);
-
-    if (object->label == label)
-      g_array_append_vals (parents, object, 1);
-  }
-
-  if (!priv->parents_checked && parents->len == 0 &&
-      !was_searched (priv->earlier, label))
-    GST_ELEMENT_WARNING (filter, RESOURCE, SETTINGS,
+  if (!job->parents)
+    job->parents = g_array_new (FALSE, FALSE, sizeof (DetObject));
+  gst_detect_results_read (
+      job->parent.buffer, &job->parent.info, priv->earlier);
+  if (!gst_detect_find_parents (priv->earlier, label, job->parents) &&
+      !priv->parents_checked)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
         ("within=%s finds nothing until an element upstream reports objects "
          "with that label, and none has looked for them so far",
             g_quark_to_string (label)),
@@ -174,191 +94,235 @@ find_parents (GstDetectFilter *filter, const GstDetectJob *job, GArray *parents)
 }
 
 static void
-gst_detect_detector_prepare (GstDetectFilter *filter, GstDetectJob *job)
+gst_detect_detector_prepare (GstDetectFilter *self, GstDetectJob *job)
 {
-  GstDetectDetectorPrivate *priv = private_of (filter);
-  Request *request = &priv->requests[job->slot];
+  GstDetectDetectorPrivate *priv = private_of (self);
+  DetectorJob *own = (DetectorJob *) job;
 
-  replace_setup (&request->setup, gst_detect_setup_ref (priv->current));
-  request->scanned = priv->frames_to_skip == 0;
-  priv->frames_to_skip = request->scanned ? priv->current->options.interval - 1
-                                          : priv->frames_to_skip - 1;
-  if (priv->current->within)
-    find_parents (filter, job, request->parents);
-  job->needs_frame =
-      request->scanned && (!priv->current->within || request->parents->len > 0);
+  follow_setup (self);
+  replace_setup (&own->setup, gst_detect_setup_ref (priv->current));
+  own->scanned = priv->frames_to_skip == 0;
+  priv->frames_to_skip =
+      (own->scanned ? own->setup->interval : priv->frames_to_skip) - 1;
+
+  if (own->setup->within)
+    find_parents (self, own);
+  job->needs = own->scanned && (!own->setup->within || own->parents->len > 0)
+      ? own->setup->model->kind->needs
+      : 0;
+}
+
+/* After a change of model, the frames in flight keep the old detector. */
+static gboolean
+renew_search (GstDetectDetectorPrivate *priv, DetectorJob *job, GError **error)
+{
+  DetModel *model = job->setup->model;
+
+  if (priv->detector && !det_model_equal (priv->detector->model, model))
+    g_clear_pointer (&priv->detector, det_detector_unref);
+  if (job->search && job->search->detector != priv->detector)
+    g_clear_pointer (&job->search, det_search_free);
+
+  if (!priv->detector)
+    priv->detector =
+        det_detector_new (job->parent.device, model, job->parent.depth, error);
+  if (priv->detector && !job->search)
+    job->search = det_search_new (priv->detector, error);
+  return job->search != NULL;
 }
 
 static gboolean
 gst_detect_detector_submit (
-    GstDetectFilter *filter, GstDetectJob *job, GError **error)
+    GstDetectFilter *self, GstDetectJob *job, GError **error)
 {
-  GstDetectDetectorPrivate *priv = private_of (filter);
-  const Request *request = &priv->requests[job->slot];
+  DetectorJob *own = (DetectorJob *) job;
 
-  return det_detector_configure (
-             priv->detector, &request->setup->settings, error) &&
-      det_detector_submit (priv->detector, job->frame,
-          request->setup->within ? request->parents : NULL, error);
+  return renew_search (private_of (self), own, error) &&
+      det_search_submit (own->search, own->setup->settings, job->frame,
+          own->setup->within ? own->parents : NULL, error);
 }
 
 static gboolean
 gst_detect_detector_collect (
-    GstDetectFilter *filter, GstDetectJob *job, GError **error)
+    GstDetectFilter *self, GstDetectJob *job, GError **error)
 {
-  GstDetectDetectorPrivate *priv = private_of (filter);
-  DetScanReport report;
+  DetSearchReport report;
+  gboolean ok = det_search_collect (((DetectorJob *) job)->search,
+      private_of (self)->objects, &report, error);
 
-  if (!det_detector_collect (priv->detector, priv->objects, &report, error))
-    return FALSE;
   job->reused_levels = report.reused_levels;
   job->windows = report.windows;
+  return ok;
+}
+
+static void
+gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
+{
+  const DetectorJob *own = (const DetectorJob *) job;
+  const GstDetectSetup *setup = own->setup;
+  const GArray *labels = setup->model->labels;
+  GArray *objects = private_of (self)->objects;
+
+  /* Ids last for one frame, so repeated objects need this frame's parents. */
+  if (setup->within && !job->needs)
+    gst_detect_relink_objects (objects, own->parents);
+  job->n_results = objects->len;
+
+  if (setup->settings->label)
+    gst_detect_results_mark_searched (
+        job->buffer, setup->settings->label, own->scanned);
+  for (guint i = 0; !setup->settings->label && i < labels->len; i++)
+    gst_detect_results_mark_searched (
+        job->buffer, g_array_index (labels, GQuark, i), own->scanned);
+  gst_detect_results_add_objects (
+      job->buffer, &job->info, (DetObject *) objects->data, objects->len);
+  gst_detect_post_objects (GST_BASE_TRANSFORM (self), setup->messages,
+      job->buffer, objects, own->scanned);
+}
+
+static void
+gst_detect_detector_close (GstDetectFilter *self, GstDetectJob *job)
+{
+  g_clear_pointer (&((DetectorJob *) job)->search, det_search_free);
+  g_clear_pointer (&private_of (self)->detector, det_detector_unref);
+}
+
+static void
+clear_job (GstDetectJob *job)
+{
+  DetectorJob *own = (DetectorJob *) job;
+
+  replace_setup (&own->setup, NULL);
+  g_clear_pointer (&own->parents, g_array_unref);
+}
+
+static void
+gst_detect_detector_reset (GstDetectFilter *self)
+{
+  GstDetectDetectorPrivate *priv = private_of (self);
+
+  priv->frames_to_skip = 0;
+  if (priv->detector)
+    det_detector_reset (priv->detector);
+}
+
+/* With the setup lock. Makes the properties apply from the next frame on. */
+static gboolean
+make_setup (gpointer self, gboolean read_model, GError **error)
+{
+  GstDetectDetectorPrivate *priv = private_of (self);
+  GstDetectSetup *setup = gst_detect_options_resolve (&priv->options,
+      &GST_DETECT_DETECTOR_GET_CLASS (self)->recipe, self,
+      read_model ? NULL : priv->latest, error);
+
+  if (!setup)
+    return FALSE;
+  GST_INFO_OBJECT (self, "using the model %s", priv->options.model);
+  GST_OBJECT_LOCK (self);
+  replace_setup (&priv->latest, setup);
+  GST_OBJECT_UNLOCK (self);
   return TRUE;
 }
 
-/* Of the smallest among the parents that cover the most of @box. */
-static gint
-find_parent_id (const DetBox *box, const GArray *parents)
+static gboolean
+set_running (gpointer self, gboolean running, GError **error)
 {
-  gint64 best_cover = 0, best_area = 0;
-  gint id = DET_NONE;
+  GstDetectDetectorPrivate *priv = private_of (self);
+  DET_HOLD (&priv->setup_lock);
 
-  for (guint i = 0; i < parents->len; i++) {
-    const DetObject *parent = &g_array_index (parents, DetObject, i);
-    gint64 area = (gint64) parent->box.width * parent->box.height;
-    DetBox covered = parent->box;
-
-    if (!det_box_clip (&covered, box))
-      continue;
-
-    gint64 cover = (gint64) covered.width * covered.height;
-    if (cover > best_cover || (cover == best_cover && area < best_area)) {
-      best_cover = cover;
-      best_area = area;
-      id = parent->id;
-    }
-  }
-  return id;
-}
-
-/* Ids last for one frame, so repeated objects need this frame's parents. */
-static void
-relink_objects (GArray *objects, const GArray *parents)
-{
-  guint kept = 0;
-
-  for (guint i = 0; i < objects->len; i++) {
-    DetObject object = g_array_index (objects, DetObject, i);
-
-    object.parent = find_parent_id (&object.box, parents);
-    if (object.parent != DET_NONE)
-      g_array_index (objects, DetObject, kept++) = object;
-  }
-  g_array_set_size (objects, kept);
-}
-
-static void
-gst_detect_detector_finish (GstDetectFilter *filter, GstDetectJob *job)
-{
-  GstDetectDetectorPrivate *priv = private_of (filter);
-  const Request *request = &priv->requests[job->slot];
-  const GstDetectSetup *setup = request->setup;
-  GArray *objects = priv->objects;
-
-  if (setup->within && !job->needs_frame)
-    relink_objects (objects, request->parents);
-  for (guint i = 0; i < objects->len; i++)
-    g_array_index (objects, DetObject, i).label = setup->label;
-
-  gst_detect_results_mark_searched (
-      job->buffer, setup->label, request->scanned);
-  gst_detect_results_add_objects (
-      job->buffer, &job->info, (DetObject *) objects->data, objects->len);
-  gst_detect_post_objects (GST_BASE_TRANSFORM (filter), setup->options.messages,
-      job->buffer, objects, request->scanned);
+  GST_OBJECT_LOCK (self);
+  priv->running = running;
+  replace_setup (&priv->latest, NULL);
+  GST_OBJECT_UNLOCK (self);
+  return !running || make_setup (self, TRUE, error);
 }
 
 static gboolean
-gst_detect_detector_stop (GstBaseTransform *trans)
+gst_detect_detector_stop (GstBaseTransform *self)
 {
-  GstDetectDetectorPrivate *priv = private_of (trans);
-  gboolean stopped = GST_BASE_TRANSFORM_CLASS (parent_class)->stop (trans);
+  gboolean stopped = GST_BASE_TRANSFORM_CLASS (parent_class)->stop (self);
 
-  g_mutex_lock (&priv->setup_lock);
-  GST_OBJECT_LOCK (trans);
-  replace_setup (&priv->latest, NULL);
-  GST_OBJECT_UNLOCK (trans);
-  g_mutex_unlock (&priv->setup_lock);
-
-  replace_setup (&priv->current, NULL);
-  for (guint i = 0; i < DET_MAX_IN_FLIGHT; i++)
-    replace_setup (&priv->requests[i].setup, NULL);
-  g_clear_pointer (&priv->model, det_model_unref);
+  set_running (self, FALSE, NULL);
+  replace_setup (&private_of (self)->current, NULL);
   return stopped;
 }
 
 static gboolean
-gst_detect_detector_start (GstBaseTransform *trans)
+gst_detect_detector_start (GstBaseTransform *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!apply_options (GST_DETECT_DETECTOR (trans), TRUE, &error))
-    gst_detect_post_error (GST_ELEMENT (trans), error);
-  else if (GST_BASE_TRANSFORM_CLASS (parent_class)->start (trans))
+  if (!set_running (self, TRUE, &error))
+    GST_DETECT_POST_ERROR (self, error);
+  else if (GST_BASE_TRANSFORM_CLASS (parent_class)->start (self))
     return TRUE;
-  gst_detect_detector_stop (trans);
+  gst_detect_detector_stop (self);
   return FALSE;
 }
 
 static void
-gst_detect_detector_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+set_option (gpointer self, GParamSpec *pspec, const GValue *value)
 {
-  GstDetectDetectorPrivate *priv = private_of (object);
+  GstDetectDetectorPrivate *priv = private_of (self);
 
-  GST_OBJECT_LOCK (object);
-  gst_detect_options_set (&priv->options, id, value, pspec);
-  priv->options_changed = TRUE;
-  priv->model_set |= id == GST_DETECT_OPTION (model);
-  GST_OBJECT_UNLOCK (object);
+  if (G_VALUE_HOLDS_STRING (value) && !g_value_get_string (value))
+    value = g_param_spec_get_default_value (pspec);
+
+  GST_OBJECT_LOCK (self);
+  if (priv->running || priv->changes.length > 0)
+    gst_detect_changes_add (&priv->changes, pspec, value);
+  else
+    gst_detect_property_store (self, pspec, value);
+  GST_OBJECT_UNLOCK (self);
 }
 
 static void
-gst_detect_detector_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+get_option (gpointer self, GParamSpec *pspec, GValue *value)
 {
-  GST_OBJECT_LOCK (object);
-  gst_detect_options_get (&private_of (object)->options, id, value);
-  GST_OBJECT_UNLOCK (object);
+  const GValue *waiting =
+      gst_detect_changes_find (&private_of (self)->changes, pspec);
+
+  if (waiting)
+    g_value_copy (waiting, value);
+  else
+    gst_detect_property_load (self, pspec, value);
 }
 
-static gboolean
-is_option (const GParamSpec *pspec)
+/* Tries one thread's changes to @pspecs. */
+static void
+try_changes (GObject *self, GParamSpec **pspecs, guint n_pspecs, GError **error)
 {
-  return g_type_is_a (pspec->owner_type, GST_TYPE_DETECT_DETECTOR);
-}
+  GstDetectDetectorPrivate *priv = private_of (self);
+  GParamSpec *model =
+      g_object_class_find_property (G_OBJECT_GET_CLASS (self), "model");
+  GQueue batch = G_QUEUE_INIT;
+  DET_HOLD (&priv->setup_lock);
 
-void
-gst_detect_detector_set_defaults (GstDetectDetector *self)
-{
-  guint count;
-  g_autofree GParamSpec **pspecs =
-      g_object_class_list_properties (G_OBJECT_GET_CLASS (self), &count);
+  GST_OBJECT_LOCK (self);
+  gboolean any =
+      gst_detect_changes_take (&priv->changes, pspecs, n_pspecs, &batch);
+  gst_detect_changes_swap (&batch, self);
+  GST_OBJECT_UNLOCK (self);
 
-  for (guint i = 0; i < count; i++) {
-    if (is_option (pspecs[i]))
-      g_object_set_property (G_OBJECT (self), pspecs[i]->name,
-          g_param_spec_get_default_value (pspecs[i]));
+  /* Setting the same name again reads the file again. */
+  if (any && priv->latest &&
+      !make_setup (
+          self, gst_detect_changes_find (&batch, model) != NULL, error)) {
+    GST_OBJECT_LOCK (self);
+    gst_detect_changes_swap (&batch, self);
+    GST_OBJECT_UNLOCK (self);
   }
+  gst_detect_changes_clear (&batch);
 }
 
 static gboolean
-has_option (guint n_pspecs, GParamSpec **pspecs)
+has_changes (GObject *self, GParamSpec **pspecs, guint n_pspecs)
 {
-  for (guint i = 0; i < n_pspecs; i++) {
-    if (is_option (pspecs[i]))
+  DET_HOLD (GST_OBJECT_GET_LOCK (self));
+
+  for (guint i = 0; i < n_pspecs; i++)
+    if (gst_detect_changes_find (&private_of (self)->changes, pspecs[i]))
       return TRUE;
-  }
   return FALSE;
 }
 
@@ -366,17 +330,35 @@ has_option (guint n_pspecs, GParamSpec **pspecs)
  * together, and on the caller's thread, so that the video does not wait. */
 static void
 gst_detect_detector_dispatch_properties_changed (
-    GObject *object, guint n_pspecs, GParamSpec **pspecs)
+    GObject *self, guint n_pspecs, GParamSpec **pspecs)
 {
-  g_autoptr (GError) error = NULL;
+  while (has_changes (self, pspecs, n_pspecs)) {
+    g_autoptr (GError) error = NULL;
 
-  if (has_option (n_pspecs, pspecs) &&
-      !apply_options (GST_DETECT_DETECTOR (object), FALSE, &error)) {
-    g_prefix_error (&error, "keeping the previous model and settings: ");
-    gst_detect_post_warning (GST_ELEMENT (object), error);
+    try_changes (self, pspecs, n_pspecs, &error);
+    if (error) {
+      g_prefix_error (&error, "keeping the previous model and settings: ");
+      GST_DETECT_POST_WARNING (self, error);
+    }
   }
   G_OBJECT_CLASS (parent_class)
-      ->dispatch_properties_changed (object, n_pspecs, pspecs);
+      ->dispatch_properties_changed (self, n_pspecs, pspecs);
+}
+
+void
+gst_detect_detector_add_property (
+    gpointer klass, glong offset, GParamSpec *pspec)
+{
+  gst_detect_add_property_full (klass, offset, set_option, get_option, pspec);
+}
+
+void
+gst_detect_detector_add_model_property (
+    gpointer klass, const gchar *blurb, const gchar *default_model)
+{
+  gst_detect_detector_add_property (klass, FIELD (options.model),
+      g_param_spec_string (
+          "model", "Model", blurb, default_model, GST_DETECT_PARAM_PLAYING));
 }
 
 static void
@@ -384,28 +366,11 @@ gst_detect_detector_finalize (GObject *object)
 {
   GstDetectDetectorPrivate *priv = private_of (object);
 
-  gst_detect_options_clear (&priv->options);
   g_mutex_clear (&priv->setup_lock);
+  gst_detect_changes_clear (&priv->changes);
   det_results_free (priv->earlier);
   g_array_unref (priv->objects);
-  for (guint i = 0; i < DET_MAX_IN_FLIGHT; i++)
-    g_array_unref (priv->requests[i].parents);
   G_OBJECT_CLASS (parent_class)->finalize (object);
-}
-
-static void
-store_properties (GObjectClass *klass)
-{
-  klass->set_property = gst_detect_detector_set_property;
-  klass->get_property = gst_detect_detector_get_property;
-}
-
-void
-gst_detect_detector_class_set_kind (
-    GstDetectDetectorClass *klass, DetModelKind kind)
-{
-  klass->kind = kind;
-  store_properties (G_OBJECT_CLASS (klass));
 }
 
 static void
@@ -415,23 +380,25 @@ gst_detect_detector_class_init (GstDetectDetectorClass *klass)
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstDetectFilterClass *filter_class = GST_DETECT_FILTER_CLASS (klass);
 
-  store_properties (object_class);
   object_class->dispatch_properties_changed =
       gst_detect_detector_dispatch_properties_changed;
   object_class->finalize = gst_detect_detector_finalize;
-  gst_detect_options_install_shared (object_class);
+  gst_detect_options_add_properties (
+      klass, FIELD (options), gst_detect_detector_add_property);
 
   transform_class->start = gst_detect_detector_start;
   transform_class->stop = gst_detect_detector_stop;
-  transform_class->before_transform = gst_detect_detector_before_transform;
 
-  filter_class->open = gst_detect_detector_open;
-  filter_class->close = gst_detect_detector_close;
   filter_class->reset = gst_detect_detector_reset;
-  filter_class->prepare = gst_detect_detector_prepare;
-  filter_class->submit = gst_detect_detector_submit;
-  filter_class->collect = gst_detect_detector_collect;
-  filter_class->finish = gst_detect_detector_finish;
+  filter_class->job_ops = (GstDetectJobOps){
+    .job_size = sizeof (DetectorJob),
+    .prepare = gst_detect_detector_prepare,
+    .submit = gst_detect_detector_submit,
+    .collect = gst_detect_detector_collect,
+    .finish = gst_detect_detector_finish,
+    .close = gst_detect_detector_close,
+    .clear = clear_job,
+  };
 }
 
 static void
@@ -442,6 +409,4 @@ gst_detect_detector_init (GstDetectDetector *self)
   g_mutex_init (&priv->setup_lock);
   priv->earlier = det_results_new ();
   priv->objects = g_array_new (FALSE, FALSE, sizeof (DetObject));
-  for (guint i = 0; i < DET_MAX_IN_FLIGHT; i++)
-    priv->requests[i].parents = g_array_new (FALSE, FALSE, sizeof (DetObject));
 }

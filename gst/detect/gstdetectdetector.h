@@ -13,13 +13,12 @@ G_DECLARE_DERIVABLE_TYPE (GstDetectDetector, gst_detect_detector, GST,
 struct _GstDetectDetectorClass {
   GstDetectFilterClass parent_class;
 
-  DetModelKind kind;
+  GstDetectRecipe recipe;
 };
 
-/* After this the subclass installs its properties, `model` among them, with
- * GST_DETECT_OPTION ids. The base class stores them. */
-void gst_detect_detector_class_set_kind (
-    GstDetectDetectorClass *klass, DetModelKind kind);
+/* For every property of a detector, so that it can change while playing. */
+void gst_detect_detector_add_property (
+    gpointer klass, glong offset, GParamSpec *pspec);
 
-/* For the subclass's instance init. */
-void gst_detect_detector_set_defaults (GstDetectDetector *self);
+void gst_detect_detector_add_model_property (
+    gpointer klass, const gchar *blurb, const gchar *default_model);

@@ -13,14 +13,19 @@
  * ]|
  */
 
+#include "engine/cascade/cascade-model.h"
 #include "gst/detect/gstdetectdetector.h"
-#include "gst/results/gstdetectresults.h"
+#include "gst/detect/gstdetectwindows.h"
+
+#define FIELD(name) G_STRUCT_OFFSET (GstDetectHaar, name)
 
 G_DECLARE_FINAL_TYPE (
     GstDetectHaar, gst_detect_haar, GST, DETECT_HAAR, GstDetectDetector)
 
 struct _GstDetectHaar {
   GstDetectDetector parent;
+
+  DetWindowSettings settings;
 };
 
 G_DEFINE_TYPE (GstDetectHaar, gst_detect_haar, GST_TYPE_DETECT_DETECTOR)
@@ -28,27 +33,32 @@ GST_ELEMENT_REGISTER_DECLARE (cudahaar);
 GST_ELEMENT_REGISTER_DEFINE (
     cudahaar, "cudahaar", GST_RANK_NONE, gst_detect_haar_get_type ());
 
+static DetSettings *
+make_settings (gpointer element, const DetModel *model)
+{
+  const GstDetectHaar *self = element;
+
+  return g_memdup2 (&self->settings, sizeof self->settings);
+}
+
 static void
 gst_detect_haar_class_init (GstDetectHaarClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  gst_detect_describe_element (klass, "cudahaar", "Cascade detector",
+      "Filter/Analyzer/Video",
+      "Finds faces and other objects with a Haar or LBP cascade");
 
-  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "Cascade detector", "Filter/Analyzer/Video",
-      "Finds faces and other objects with a Haar or LBP cascade",
-      GST_DETECT_AUTHOR);
-
-  gst_detect_detector_class_set_kind (&klass->parent_class, DET_MODEL_CASCADE);
-  gst_detect_options_install_grouping (object_class, 1.1, 3);
-  g_object_class_install_property (object_class, GST_DETECT_OPTION (model),
-      g_param_spec_string ("model", "Model",
-          "The path of a cascade's XML file, or the short name of an installed "
-          "one, such as frontalface_alt2, eye or lbpcascade_frontalface",
-          "frontalface_default", GST_DETECT_PARAM_PLAYING));
+  klass->parent_class.recipe =
+      (GstDetectRecipe){ DET_MODEL_CASCADE, 0, make_settings };
+  gst_detect_add_window_properties (klass, FIELD (settings), &det_cascade_kind);
+  gst_detect_detector_add_model_property (klass,
+      "The path of a cascade's XML file, or the short name of an installed "
+      "one, such as frontalface_alt2, eye or lbpcascade_frontalface",
+      "frontalface_default");
 }
 
 static void
 gst_detect_haar_init (GstDetectHaar *self)
 {
-  gst_detect_detector_set_defaults (&self->parent);
+  gst_detect_init_properties (self);
 }

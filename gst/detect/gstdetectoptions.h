@@ -1,24 +1,35 @@
-/* Properties that are plain fields of GstDetectOptions. */
+/* The properties that every detector has, and how a setup is made of them. */
 
 #pragma once
 
-#include <glib-object.h>
+#include <gst/gst.h>
 
-#include "gst/base/gstdetectbackend.h"
 #include "gst/detect/gstdetectsetup.h"
 
-/* The id of the property that is stored in this field. */
-#define GST_DETECT_OPTION(field) (G_STRUCT_OFFSET (GstDetectOptions, field) + 1)
+typedef struct {
+  gchar *model, *label, *within, *mask, *exclude;
+  DetSettings settings; /* without the label and the mask */
+  guint interval;
+  GstDetectMessages messages;
+} GstDetectOptions;
 
-/* A NULL string sets the default. */
-void gst_detect_options_set (GstDetectOptions *options, guint id,
-    const GValue *value, GParamSpec *pspec);
-void gst_detect_options_get (
-    const GstDetectOptions *options, guint id, GValue *value);
+/* What a subclass adds to them. */
+typedef struct {
+  const DetModelKind *kind;
+  glong hints_offset; /* in the instance, if the kind takes hints */
+  /* Returns the kind's settings, for g_free(). Their DetSettings are filled in
+   * afterwards. No property changes meanwhile. */
+  DetSettings *(*make_settings) (gpointer element, const DetModel *model);
+} GstDetectRecipe;
 
-/* Those that every detector has, with the same defaults. */
-void gst_detect_options_install_shared (GObjectClass *klass);
+typedef void (*GstDetectAddProperty) (
+    gpointer klass, glong offset, GParamSpec *pspec);
 
-/* Those that every detector has, with defaults of its own. */
-void gst_detect_options_install_grouping (
-    GObjectClass *klass, gdouble scale_factor, guint min_neighbors);
+/* All but `model`, for instances that have their options at @offset. */
+void gst_detect_options_add_properties (
+    gpointer klass, glong offset, GstDetectAddProperty add);
+
+/* Takes the model of @earlier, if that is not NULL and has the same hints. */
+GstDetectSetup *gst_detect_options_resolve (const GstDetectOptions *options,
+    const GstDetectRecipe *recipe, gpointer element,
+    const GstDetectSetup *earlier, GError **error);

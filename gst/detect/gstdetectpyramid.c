@@ -17,10 +17,10 @@
 #include <gst/cudadetect/pyramid.h>
 #include <math.h>
 
+#include "engine/base/limits.h"
 #include "engine/window/plan.h"
 #include "gst/base/gstdetectfilter.h"
 #include "gst/base/gstdetectpyramidmeta.h"
-#include "gst/results/gstdetectresults.h"
 
 #define DEFAULT_SCALE_FACTOR 1.1
 #define DEFAULT_MAX_FRAMES 24
@@ -29,12 +29,8 @@
 /* Smaller levels cost a detector next to nothing. */
 #define SMALLEST_LEVEL ((DetSize){ 16, 16 })
 
-enum {
-  PROP_SCALE_FACTOR = 1,
-  PROP_LEVELS_PER_OCTAVE,
-  PROP_MAX_FRAMES,
-  PROP_SHOW,
-};
+#define GST_CAT_DEFAULT gst_detect_category_of (self)
+#define FIELD(name) G_STRUCT_OFFSET (GstDetectPyramid, name)
 
 G_DECLARE_FINAL_TYPE (
     GstDetectPyramid, gst_detect_pyramid, GST, DETECT_PYRAMID, GstDetectFilter)
@@ -47,31 +43,37 @@ struct _GstDetectPyramid {
   guint levels_per_octave, max_frames;
   gboolean show;
 
-  /* Of the thread that submits. */
-  GArray *sizes; /* DetSize */
-  gboolean shows[DET_MAX_IN_FLIGHT];
-
-  /* Of the thread that collects: the gray picture that `show` draws. */
-  GstBuffer *canvas;
-  GstVideoInfo canvas_info;
+  GArray *sizes; /* DetSize; scratch of the thread that submits */
 };
+
+typedef struct {
+  GstDetectJob parent;
+  gdouble scale_factor;
+  gboolean show;
+  GstBuffer *canvas; /* the gray picture that `show` draws */
+  GstVideoInfo canvas_info;
+} PyramidJob;
 
 G_DEFINE_TYPE (GstDetectPyramid, gst_detect_pyramid, GST_TYPE_DETECT_FILTER)
 GST_ELEMENT_REGISTER_DECLARE (cudapyramid);
 GST_ELEMENT_REGISTER_DEFINE (
     cudapyramid, "cudapyramid", GST_RANK_NONE, gst_detect_pyramid_get_type ());
 
-/* Waiting for a pyramid to return could wait for ever, behind an element that
- * holds many buffers. Detectors do without. */
+/* When downstream holds too many pyramids, a frame goes without one: waiting
+ * for one to return could take for ever. */
 static void
 gst_detect_pyramid_prepare (GstDetectFilter *filter, GstDetectJob *job)
 {
   GstDetectPyramid *self = GST_DETECT_PYRAMID (filter);
-  guint in_use = gst_detect_filter_count_frames (filter);
+  PyramidJob *own = (PyramidJob *) job;
 
   GST_OBJECT_LOCK (self);
-  self->shows[job->slot] = self->show;
-  job->needs_frame = self->show || in_use < self->max_frames;
+  own->show = self->show;
+  own->scale_factor = self->levels_per_octave
+      ? exp2 (1.0 / self->levels_per_octave)
+      : self->scale_factor;
+  if (!self->show && job->frames_in_use >= self->max_frames)
+    job->needs = 0;
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -81,14 +83,9 @@ gst_detect_pyramid_submit (
 {
   GstDetectPyramid *self = GST_DETECT_PYRAMID (filter);
 
-  GST_OBJECT_LOCK (self);
-  gdouble factor = self->levels_per_octave
-      ? exp2 (1.0 / self->levels_per_octave)
-      : self->scale_factor;
-  GST_OBJECT_UNLOCK (self);
-
   det_plan_list_level_sizes ((DetSize){ job->info.width, job->info.height },
-      factor, SMALLEST_LEVEL, self->sizes);
+      ((PyramidJob *) job)->scale_factor, SMALLEST_LEVEL, self->sizes);
+  job->n_results = self->sizes->len;
   return det_frame_build_levels (
       job->frame, (DetSize *) self->sizes->data, self->sizes->len, error);
 }
@@ -114,12 +111,12 @@ static gboolean
 gst_detect_pyramid_collect (
     GstDetectFilter *filter, GstDetectJob *job, GError **error)
 {
-  GstDetectPyramid *self = GST_DETECT_PYRAMID (filter);
-  GstVideoInfo *info = &self->canvas_info;
+  PyramidJob *own = (PyramidJob *) job;
+  GstVideoInfo *info = &own->canvas_info;
   DetFrame *frame = job->frame;
   GstMapInfo map;
 
-  if (!self->shows[job->slot])
+  if (!own->show)
     return TRUE;
 
   gst_video_info_set_interlaced_format (info, GST_VIDEO_FORMAT_GRAY8,
@@ -127,9 +124,9 @@ gst_detect_pyramid_collect (
   info->colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
   info->fps_n = job->info.fps_n;
   info->fps_d = job->info.fps_d;
-  gst_clear_buffer (&self->canvas);
-  self->canvas = gst_buffer_new_allocate (NULL, info->size, NULL);
-  gst_buffer_map (self->canvas, &map, GST_MAP_WRITE);
+  gst_clear_buffer (&own->canvas);
+  own->canvas = gst_buffer_new_allocate (NULL, info->size, NULL);
+  gst_buffer_map (own->canvas, &map, GST_MAP_WRITE);
 
   DetPlane canvas = { map.data, info->stride[0], info->width, info->height };
   gboolean drawn = draw_level (frame, &frame->gray, canvas, error);
@@ -137,13 +134,14 @@ gst_detect_pyramid_collect (
   for (guint i = 0; drawn && i < frame->levels->len; i++)
     drawn = draw_level (
         frame, &g_array_index (frame->levels, DetPlane, i), canvas, error);
-  gst_buffer_unmap (self->canvas, &map);
+  gst_buffer_unmap (own->canvas, &map);
   return drawn;
 }
 
 static void
 show_canvas (GstDetectPyramid *self, GstDetectJob *job)
 {
+  PyramidJob *own = (PyramidJob *) job;
   GstVideoFrame source, target;
 
   gst_detect_pyramid_remove (job->buffer);
@@ -152,10 +150,10 @@ show_canvas (GstDetectPyramid *self, GstDetectJob *job)
         ("show=true cannot write to the video frame"), (NULL));
     return;
   }
-  gst_video_frame_map (&source, &self->canvas_info, self->canvas, GST_MAP_READ);
+  gst_video_frame_map (&source, &own->canvas_info, own->canvas, GST_MAP_READ);
 
   GstVideoConverter *converter =
-      gst_video_converter_new (&self->canvas_info, &job->info, NULL);
+      gst_video_converter_new (&own->canvas_info, &job->info, NULL);
 
   gst_video_converter_frame (converter, &source, &target);
   gst_video_converter_free (converter);
@@ -168,68 +166,16 @@ gst_detect_pyramid_finish (GstDetectFilter *filter, GstDetectJob *job)
 {
   GstDetectPyramid *self = GST_DETECT_PYRAMID (filter);
 
-  if (self->shows[job->slot])
+  if (((PyramidJob *) job)->show)
     show_canvas (self, job);
-  else if (job->needs_frame)
+  else if (job->needs)
     gst_detect_pyramid_meta_set (job->buffer, job->upload);
 }
 
 static void
-gst_detect_pyramid_close (GstDetectFilter *filter)
+gst_detect_pyramid_close (GstDetectFilter *filter, GstDetectJob *job)
 {
-  gst_clear_buffer (&GST_DETECT_PYRAMID (filter)->canvas);
-}
-
-static void
-gst_detect_pyramid_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstDetectPyramid *self = GST_DETECT_PYRAMID (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_SCALE_FACTOR:
-      self->scale_factor = g_value_get_double (value);
-      break;
-    case PROP_LEVELS_PER_OCTAVE:
-      self->levels_per_octave = g_value_get_uint (value);
-      break;
-    case PROP_MAX_FRAMES:
-      self->max_frames = g_value_get_uint (value);
-      break;
-    case PROP_SHOW:
-      self->show = g_value_get_boolean (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-gst_detect_pyramid_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstDetectPyramid *self = GST_DETECT_PYRAMID (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_SCALE_FACTOR:
-      g_value_set_double (value, self->scale_factor);
-      break;
-    case PROP_LEVELS_PER_OCTAVE:
-      g_value_set_uint (value, self->levels_per_octave);
-      break;
-    case PROP_MAX_FRAMES:
-      g_value_set_uint (value, self->max_frames);
-      break;
-    case PROP_SHOW:
-      g_value_set_boolean (value, self->show);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
+  gst_clear_buffer (&((PyramidJob *) job)->canvas);
 }
 
 static void
@@ -242,21 +188,21 @@ gst_detect_pyramid_finalize (GObject *object)
 static void
 install_properties (GObjectClass *klass)
 {
-  g_object_class_install_property (klass, PROP_SCALE_FACTOR,
+  gst_detect_add_property (klass, FIELD (scale_factor),
       g_param_spec_double ("scale-factor", "Scale factor",
           "The step between levels; detectors with the same one reuse them all",
           1.01, DET_MAX_FRAME_SIDE, DEFAULT_SCALE_FACTOR,
           GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_LEVELS_PER_OCTAVE,
+  gst_detect_add_property (klass, FIELD (levels_per_octave),
       g_param_spec_uint ("levels-per-octave", "Levels per octave",
           "How many levels it takes to halve the size (0 = use scale-factor)",
           0, MAX_LEVELS_PER_OCTAVE, 0, GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_MAX_FRAMES,
+  gst_detect_add_property (klass, FIELD (max_frames),
       g_param_spec_uint ("max-frames", "Maximum frames",
           "The most pyramids in use at once. While downstream holds them "
           "all, frames pass without one and count as skipped",
           1, G_MAXINT, DEFAULT_MAX_FRAMES, GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_SHOW,
+  gst_detect_add_property (klass, FIELD (show),
       g_param_spec_boolean ("show", "Show",
           "Replaces the picture with its levels, one inside the other, for "
           "people to look at; put detectors before it",
@@ -269,28 +215,27 @@ gst_detect_pyramid_class_init (GstDetectPyramidClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstDetectFilterClass *filter_class = GST_DETECT_FILTER_CLASS (klass);
 
-  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "Image pyramid", "Filter/Analyzer/Video",
-      "Uploads a frame once and shares its levels with the detectors after it",
-      GST_DETECT_AUTHOR);
+  gst_detect_describe_element (klass, "cudapyramid", "Image pyramid",
+      "Filter/Analyzer/Video",
+      "Uploads a frame once and shares its levels with the detectors after it");
 
-  object_class->set_property = gst_detect_pyramid_set_property;
-  object_class->get_property = gst_detect_pyramid_get_property;
   object_class->finalize = gst_detect_pyramid_finalize;
   install_properties (object_class);
 
-  filter_class->writes_frames = TRUE;
-  filter_class->close = gst_detect_pyramid_close;
-  filter_class->prepare = gst_detect_pyramid_prepare;
-  filter_class->submit = gst_detect_pyramid_submit;
-  filter_class->collect = gst_detect_pyramid_collect;
-  filter_class->finish = gst_detect_pyramid_finish;
+  filter_class->job_ops = (GstDetectJobOps){
+    .job_size = sizeof (PyramidJob),
+    .writes_frames = TRUE,
+    .prepare = gst_detect_pyramid_prepare,
+    .submit = gst_detect_pyramid_submit,
+    .collect = gst_detect_pyramid_collect,
+    .finish = gst_detect_pyramid_finish,
+    .close = gst_detect_pyramid_close,
+  };
 }
 
 static void
 gst_detect_pyramid_init (GstDetectPyramid *self)
 {
-  self->scale_factor = DEFAULT_SCALE_FACTOR;
-  self->max_frames = DEFAULT_MAX_FRAMES;
   self->sizes = g_array_new (FALSE, FALSE, sizeof (DetSize));
+  gst_detect_init_properties (self);
 }

@@ -1,10 +1,13 @@
 plugin_sources += files(
+  'gstdetectchanges.c',
   'gstdetectdetector.c',
   'gstdetecthaar.c',
   'gstdetecthog.c',
   'gstdetectmessages.c',
   'gstdetectoptions.c',
+  'gstdetectparents.c',
   'gstdetectpyramid.c',
   'gstdetectsetup.c',
+  'gstdetectwindows.c',
 )
 elements += ['cudahaar', 'cudahog', 'cudapyramid']

@@ -13,6 +13,9 @@
  * ]|
  */
 
+#include "gst/base/gstdetectcaps.h"
+#include "gst/base/gstdetectelement.h"
+#include "gst/base/gstdetectproperties.h"
 #include "gst/output/gstdetectjsonline.h"
 #include "gst/results/gstdetectresults.h"
 
@@ -33,15 +36,8 @@ struct _GstDetectJson {
   GString *line;
 };
 
-enum {
-  PROP_0,
-  PROP_SOURCE,
-};
-
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
-    GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_DETECT_READ_CAPS));
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
-    GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("application/x-ndjson"));
+#define GST_CAT_DEFAULT gst_detect_category_of (self)
+#define FIELD(name) G_STRUCT_OFFSET (GstDetectJson, name)
 
 G_DEFINE_TYPE (GstDetectJson, gst_detect_json, GST_TYPE_ELEMENT)
 GST_ELEMENT_REGISTER_DECLARE (detectjson);
@@ -86,6 +82,9 @@ describe_frame (GstDetectJson *self, GstBuffer *video)
       g_string_truncate (self->line, 0), &frame, self->results);
   GST_OBJECT_UNLOCK (self);
 
+  GST_DEBUG_OBJECT (self, "frame %" GST_TIME_FORMAT ": %u objects, %u events",
+      GST_TIME_ARGS (GST_BUFFER_PTS (video)), self->results->objects->len,
+      self->results->events->len);
   json = gst_buffer_new_memdup (self->line->str, self->line->len);
   GST_BUFFER_PTS (json) = GST_BUFFER_PTS (video);
   GST_BUFFER_DURATION (json) = GST_BUFFER_DURATION (video);
@@ -121,6 +120,7 @@ gst_detect_json_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     return gst_pad_event_default (pad, parent, event);
 
   gst_event_parse_caps (event, &caps);
+  GST_DEBUG_OBJECT (self, "caps %" GST_PTR_FORMAT, caps);
   valid = gst_video_info_from_caps (&self->info, caps);
   gst_event_unref (event);
   if (!valid || gst_pad_has_current_caps (self->srcpad))
@@ -161,42 +161,11 @@ gst_detect_json_change_state (GstElement *element, GstStateChange transition)
 }
 
 static void
-gst_detect_json_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstDetectJson *self = GST_DETECT_JSON (object);
-
-  if (id != PROP_SOURCE) {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-    return;
-  }
-  GST_OBJECT_LOCK (self);
-  g_free (self->source);
-  self->source = g_value_dup_string (value);
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-gst_detect_json_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstDetectJson *self = GST_DETECT_JSON (object);
-
-  if (id != PROP_SOURCE) {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-    return;
-  }
-  GST_OBJECT_LOCK (self);
-  g_value_set_string (value, self->source);
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
 gst_detect_json_finalize (GObject *object)
 {
   GstDetectJson *self = GST_DETECT_JSON (object);
 
-  g_free (self->source);
+  gst_detect_clear_properties (self);
   det_results_free (self->results);
   g_array_unref (self->last_events);
   g_string_free (self->line, TRUE);
@@ -209,30 +178,25 @@ gst_detect_json_class_init (GstDetectJsonClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
 
-  object_class->set_property = gst_detect_json_set_property;
-  object_class->get_property = gst_detect_json_get_property;
   object_class->finalize = gst_detect_json_finalize;
   element_class->change_state = gst_detect_json_change_state;
 
-  g_object_class_install_property (object_class, PROP_SOURCE,
+  gst_detect_add_property (object_class, FIELD (source),
       g_param_spec_string ("source", "Source",
           "Name of the camera or file, written as \"source\" in every line",
-          NULL,
-          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-              GST_PARAM_MUTABLE_PLAYING));
+          NULL, GST_DETECT_PARAM_PLAYING));
 
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
-  gst_element_class_add_static_pad_template (element_class, &src_template);
-  gst_element_class_set_static_metadata (element_class, "Detections as JSON",
+  gst_detect_add_pad_templates (klass, GST_DETECT_CAPS, "application/x-ndjson");
+  gst_detect_describe_element (klass, "detectjson", "Detections as JSON",
       "Converter/Metadata/Video",
-      "Writes one line of JSON for each frame, with its objects and events",
-      GST_DETECT_AUTHOR);
+      "Writes one line of JSON for each frame, with its objects and events");
 }
 
 static void
 gst_detect_json_init (GstDetectJson *self)
 {
-  GstPad *sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
+  GstPad *sinkpad = gst_pad_new_from_template (
+      gst_element_get_pad_template (&self->parent, "sink"), "sink");
 
   gst_pad_set_chain_function (sinkpad, gst_detect_json_chain);
   gst_pad_set_event_function (sinkpad, gst_detect_json_sink_event);
@@ -240,7 +204,8 @@ gst_detect_json_init (GstDetectJson *self)
   GST_PAD_SET_ACCEPT_TEMPLATE (sinkpad);
   gst_element_add_pad (GST_ELEMENT (self), sinkpad);
 
-  self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
+  self->srcpad = gst_pad_new_from_template (
+      gst_element_get_pad_template (&self->parent, "src"), "src");
   gst_pad_set_event_function (self->srcpad, gst_detect_json_src_event);
   gst_pad_use_fixed_caps (self->srcpad);
   gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
@@ -248,4 +213,5 @@ gst_detect_json_init (GstDetectJson *self)
   self->results = det_results_new ();
   self->last_events = g_array_new (FALSE, FALSE, sizeof (DetEvent));
   self->line = g_string_new (NULL);
+  gst_detect_init_properties (self);
 }

@@ -16,11 +16,9 @@
 
 #include <gst/base/gstbasesink.h>
 
+#include "gst/base/gstdetectproperties.h"
 #include "gst/publish/mqtt-publisher.h"
-#include "gst/results/gstdetectresults.h"
-
-GST_DEBUG_CATEGORY (gst_detect_mqtt_sink_debug);
-#define GST_CAT_DEFAULT gst_detect_mqtt_sink_debug
+#include "gst/base/gstdetectelement.h"
 
 #define DROP_REPORT_INTERVAL (10 * G_TIME_SPAN_SECOND)
 
@@ -35,6 +33,7 @@ struct _GstDetectMqttSink {
   gboolean events_only;
   guint eos_timeout;
   GstDetectMqttPublisher *publisher; /* kept after a stop, for its counts */
+  GstDetectMqttStatus status; /* as last asked for */
 
   guint64 reported_drops;
   gint64 next_drop_report;
@@ -45,21 +44,8 @@ GST_ELEMENT_REGISTER_DECLARE (detectmqttsink);
 GST_ELEMENT_REGISTER_DEFINE (detectmqttsink, "detectmqttsink", GST_RANK_NONE,
     gst_detect_mqtt_sink_get_type ());
 
-enum {
-  PROP_FIRST_TEXT = 1,
-  PROP_PORT = PROP_FIRST_TEXT + GST_DETECT_MQTT_N_TEXTS,
-  PROP_TLS,
-  PROP_MQTT_QOS,
-  PROP_KEEP_ALIVE,
-  PROP_MAX_QUEUED,
-  PROP_EVENTS_ONLY,
-  PROP_EOS_TIMEOUT,
-  PROP_CONNECTED,
-  PROP_QUEUED,
-  PROP_PUBLISHED,
-  PROP_DROPPED_FRAMES,
-  PROP_DROPPED_EVENTS,
-};
+#define GST_CAT_DEFAULT gst_detect_category_of (self)
+#define FIELD(name) G_STRUCT_OFFSET (GstDetectMqttSink, name)
 
 static const struct {
   const gchar *name, *nick, *initial, *blurb;
@@ -127,7 +113,7 @@ start_publishing (GstDetectMqttSink *self)
     publisher =
         gst_detect_mqtt_publisher_start (GST_ELEMENT (self), &settings, &error);
   if (!publisher) {
-    gst_detect_post_error (GST_ELEMENT (self), error);
+    GST_DETECT_POST_ERROR (self, error);
     return FALSE;
   }
 
@@ -256,95 +242,13 @@ gst_detect_mqtt_sink_unlock_stop (GstBaseSink *sink)
 }
 
 static void
-gst_detect_mqtt_sink_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+get_status (gpointer element, GParamSpec *pspec, GValue *value)
 {
-  GstDetectMqttSink *self = GST_DETECT_MQTT_SINK (object);
+  GstDetectMqttSink *self = element;
 
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_PORT:
-      self->settings.port = g_value_get_uint (value);
-      break;
-    case PROP_TLS:
-      self->settings.tls = g_value_get_boolean (value);
-      break;
-    case PROP_MQTT_QOS:
-      self->settings.qos = g_value_get_uint (value);
-      break;
-    case PROP_KEEP_ALIVE:
-      self->settings.keep_alive = g_value_get_uint (value);
-      break;
-    case PROP_MAX_QUEUED:
-      self->settings.max_queued = g_value_get_uint (value);
-      break;
-    case PROP_EVENTS_ONLY:
-      self->events_only = g_value_get_boolean (value);
-      break;
-    case PROP_EOS_TIMEOUT:
-      self->eos_timeout = g_value_get_uint (value);
-      break;
-    default:
-      g_free (self->settings.texts[id - PROP_FIRST_TEXT]);
-      self->settings.texts[id - PROP_FIRST_TEXT] = g_value_dup_string (value);
-      break;
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-gst_detect_mqtt_sink_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstDetectMqttSink *self = GST_DETECT_MQTT_SINK (object);
-  GstDetectMqttStatus status = { 0 };
-
-  GST_OBJECT_LOCK (self);
   if (self->publisher)
-    status = gst_detect_mqtt_publisher_status (self->publisher);
-
-  switch (id) {
-    case PROP_PORT:
-      g_value_set_uint (value, self->settings.port);
-      break;
-    case PROP_TLS:
-      g_value_set_boolean (value, self->settings.tls);
-      break;
-    case PROP_MQTT_QOS:
-      g_value_set_uint (value, self->settings.qos);
-      break;
-    case PROP_KEEP_ALIVE:
-      g_value_set_uint (value, self->settings.keep_alive);
-      break;
-    case PROP_MAX_QUEUED:
-      g_value_set_uint (value, self->settings.max_queued);
-      break;
-    case PROP_EVENTS_ONLY:
-      g_value_set_boolean (value, self->events_only);
-      break;
-    case PROP_EOS_TIMEOUT:
-      g_value_set_uint (value, self->eos_timeout);
-      break;
-    case PROP_CONNECTED:
-      g_value_set_boolean (value, status.connected);
-      break;
-    case PROP_QUEUED:
-      g_value_set_uint (value, status.counts.queued);
-      break;
-    case PROP_PUBLISHED:
-      g_value_set_uint64 (value, status.counts.published);
-      break;
-    case PROP_DROPPED_FRAMES:
-      g_value_set_uint64 (value, status.counts.dropped_frames);
-      break;
-    case PROP_DROPPED_EVENTS:
-      g_value_set_uint64 (value, status.counts.dropped_events);
-      break;
-    default:
-      g_value_set_string (value, self->settings.texts[id - PROP_FIRST_TEXT]);
-      break;
-  }
-  GST_OBJECT_UNLOCK (self);
+    self->status = gst_detect_mqtt_publisher_status (self->publisher);
+  gst_detect_property_load (self, pspec, value);
 }
 
 static void
@@ -353,85 +257,86 @@ gst_detect_mqtt_sink_finalize (GObject *object)
   GstDetectMqttSink *self = GST_DETECT_MQTT_SINK (object);
 
   g_clear_pointer (&self->publisher, gst_detect_mqtt_publisher_unref);
-  gst_detect_mqtt_settings_clear (&self->settings);
+  gst_detect_clear_properties (self);
   G_OBJECT_CLASS (gst_detect_mqtt_sink_parent_class)->finalize (object);
 }
 
 static void
 install_settings (GObjectClass *klass)
 {
-  const GParamFlags flags =
-      G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS;
-  const GParamFlags ready = flags | GST_PARAM_MUTABLE_READY;
-  const GParamFlags playing = flags | GST_PARAM_MUTABLE_PLAYING;
-
   /* What cannot be read stays out of notifications, logs and graphs too. */
   for (guint i = 0; i < GST_DETECT_MQTT_N_TEXTS; i++)
-    g_object_class_install_property (klass, PROP_FIRST_TEXT + i,
+    gst_detect_add_property (klass,
+        FIELD (settings.texts) + i * sizeof (gchar *),
         g_param_spec_string (text_properties[i].name, text_properties[i].nick,
             text_properties[i].blurb, text_properties[i].initial,
-            i == GST_DETECT_MQTT_PASSWORD ? ready & ~G_PARAM_READABLE : ready));
+            i == GST_DETECT_MQTT_PASSWORD
+                ? GST_DETECT_PARAM_READY & ~G_PARAM_READABLE
+                : GST_DETECT_PARAM_READY));
 
-  g_object_class_install_property (klass, PROP_PORT,
+  gst_detect_add_property (klass, FIELD (settings.port),
       g_param_spec_uint ("port", "Port",
           "TCP port of the broker (0 = 1883, or 8883 with TLS)", 0, G_MAXUINT16,
-          0, ready));
-  g_object_class_install_property (klass, PROP_TLS,
+          0, GST_DETECT_PARAM_READY));
+  gst_detect_add_property (klass, FIELD (settings.tls),
       g_param_spec_boolean ("tls", "TLS",
           "Encrypt the connection, and verify the broker's certificate and "
           "name",
-          FALSE, ready));
-  g_object_class_install_property (klass, PROP_MQTT_QOS,
+          FALSE, GST_DETECT_PARAM_READY));
+  gst_detect_add_property (klass, FIELD (settings.qos),
       g_param_spec_uint ("mqtt-qos", "MQTT QoS",
           "MQTT quality of service: with 1 or 2 an event is sent until the "
           "broker confirms it, with 0 only once",
-          0, 2, 1, ready));
-  g_object_class_install_property (klass, PROP_KEEP_ALIVE,
+          0, 2, 1, GST_DETECT_PARAM_READY));
+  gst_detect_add_property (klass, FIELD (settings.keep_alive),
       g_param_spec_uint ("keep-alive", "Keep alive",
           "Seconds of silence after which the broker is pinged; as long again "
           "without an answer ends the connection",
-          5, G_MAXUINT16, 30, ready));
-  g_object_class_install_property (klass, PROP_MAX_QUEUED,
+          5, G_MAXUINT16, 30, GST_DETECT_PARAM_READY));
+  gst_detect_add_property (klass, FIELD (settings.max_queued),
       g_param_spec_uint ("max-queued", "Most lines queued",
           "Lines that may wait for the broker; beyond that the oldest without "
           "events is dropped, or else the oldest",
-          1, G_MAXINT, 10000, ready));
-  g_object_class_install_property (klass, PROP_EVENTS_ONLY,
+          1, G_MAXINT, 10000, GST_DETECT_PARAM_READY));
+  gst_detect_add_property (klass, FIELD (events_only),
       g_param_spec_boolean ("events-only", "Events only",
           "Publish only the lines that have events, instead of every frame's",
-          FALSE, playing));
-  g_object_class_install_property (klass, PROP_EOS_TIMEOUT,
+          FALSE, GST_DETECT_PARAM_PLAYING));
+  gst_detect_add_property (klass, FIELD (eos_timeout),
       g_param_spec_uint ("eos-timeout", "EOS timeout",
           "Milliseconds to wait at the end of the stream for the broker to "
           "take the queued lines",
-          0, G_MAXUINT, 5000, playing));
+          0, G_MAXUINT, 5000, GST_DETECT_PARAM_PLAYING));
 }
 
 static void
 install_status (GObjectClass *klass)
 {
-  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
-
-  g_object_class_install_property (klass, PROP_CONNECTED,
+  gst_detect_add_property_full (klass, FIELD (status.connected), NULL,
+      get_status,
       g_param_spec_boolean ("connected", "Connected",
           "Whether the broker has accepted the present connection", FALSE,
-          flags));
-  g_object_class_install_property (klass, PROP_QUEUED,
+          GST_DETECT_PARAM_READ_ONLY));
+  gst_detect_add_property_full (klass, FIELD (status.counts.queued), NULL,
+      get_status,
       g_param_spec_uint ("queued", "Queued",
           "Lines that wait to be sent or to be confirmed", 0, G_MAXUINT, 0,
-          flags));
-  g_object_class_install_property (klass, PROP_PUBLISHED,
+          GST_DETECT_PARAM_READ_ONLY));
+  gst_detect_add_property_full (klass, FIELD (status.counts.published), NULL,
+      get_status,
       g_param_spec_uint64 ("published", "Published",
           "Lines that the broker has taken since the start", 0, G_MAXUINT64, 0,
-          flags));
-  g_object_class_install_property (klass, PROP_DROPPED_FRAMES,
+          GST_DETECT_PARAM_READ_ONLY));
+  gst_detect_add_property_full (klass, FIELD (status.counts.dropped_frames),
+      NULL, get_status,
       g_param_spec_uint64 ("dropped-frames", "Dropped frames",
           "Lines without events that were dropped since the start", 0,
-          G_MAXUINT64, 0, flags));
-  g_object_class_install_property (klass, PROP_DROPPED_EVENTS,
+          G_MAXUINT64, 0, GST_DETECT_PARAM_READ_ONLY));
+  gst_detect_add_property_full (klass, FIELD (status.counts.dropped_events),
+      NULL, get_status,
       g_param_spec_uint64 ("dropped-events", "Dropped events",
           "Lines with events that were dropped since the start", 0, G_MAXUINT64,
-          0, flags));
+          0, GST_DETECT_PARAM_READ_ONLY));
 }
 
 static void
@@ -441,18 +346,12 @@ gst_detect_mqtt_sink_class_init (GstDetectMqttSinkClass *klass)
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseSinkClass *sink_class = GST_BASE_SINK_CLASS (klass);
 
-  GST_DEBUG_CATEGORY_INIT (
-      gst_detect_mqtt_sink_debug, "detectmqttsink", 0, "MQTT publishing");
-
-  object_class->set_property = gst_detect_mqtt_sink_set_property;
-  object_class->get_property = gst_detect_mqtt_sink_get_property;
   object_class->finalize = gst_detect_mqtt_sink_finalize;
   install_settings (object_class);
   install_status (object_class);
 
-  gst_element_class_set_static_metadata (element_class, "MQTT result sink",
-      "Sink/Network", "Publishes the lines of detectjson to an MQTT broker",
-      GST_DETECT_AUTHOR);
+  gst_detect_describe_element (klass, "detectmqttsink", "MQTT result sink",
+      "Sink/Network", "Publishes the lines of detectjson to an MQTT broker");
   gst_element_class_add_static_pad_template (element_class, &sink_template);
 
   element_class->change_state = gst_detect_mqtt_sink_change_state;
@@ -466,4 +365,5 @@ static void
 gst_detect_mqtt_sink_init (GstDetectMqttSink *self)
 {
   gst_base_sink_set_sync (GST_BASE_SINK (self), FALSE);
+  gst_detect_init_properties (self);
 }

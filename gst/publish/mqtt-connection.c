@@ -100,7 +100,7 @@ check (GstDetectMqttConnection *self, int result, GError **error)
     cause = "It does not answer.";
   }
 
-  g_set_error (error, DET_ERROR, refused ? DET_ERROR_SETTINGS : DET_ERROR_FILE,
+  g_set_error (error, DET_ERROR, refused ? DET_ERROR_REFUSED : DET_ERROR_WRITE,
       "%s the MQTT broker at %s, port %u%s: %s",
       gst_detect_mqtt_connection_is_up (self) ? "Lost" : "Cannot connect to",
       TEXT (HOST), self->settings->port,

@@ -10,8 +10,8 @@ typedef struct GstDetectMqttConnection GstDetectMqttConnection;
 typedef void (*GstDetectMqttConfirm) (gpointer data, gint id);
 
 /* Blocks for as long as name lookup and TCP take; nothing else here does.
- * Errors, here and below, are DET_ERROR_SETTINGS if credentials or a
- * certificate were refused, and otherwise DET_ERROR_FILE. */
+ * Errors, here and below, are DET_ERROR_REFUSED if credentials or a
+ * certificate were refused, and otherwise DET_ERROR_WRITE. */
 GstDetectMqttConnection *gst_detect_mqtt_connection_open (
     const GstDetectMqttSettings *settings, GstDetectMqttConfirm confirm,
     gpointer data, GError **error);

@@ -6,20 +6,17 @@
 #include <unistd.h>
 
 #include "engine/base/error.h"
+#include "engine/base/lock.h"
+#include "gst/base/gstdetectelement.h"
 #include "gst/publish/mqtt-connection.h"
 
-GST_DEBUG_CATEGORY_EXTERN (gst_detect_mqtt_sink_debug);
-#define GST_CAT_DEFAULT gst_detect_mqtt_sink_debug
+#define GST_CAT_DEFAULT gst_detect_category_of (self->element)
 
 #define FIRST_RETRY (100 * G_TIME_SPAN_MILLISECOND)
 #define LONGEST_RETRY (5 * G_TIME_SPAN_SECOND)
 #define STOP_PATIENCE (100 * G_TIME_SPAN_MILLISECOND)
 /* libmosquitto's first use of TLS can fail when threads race for it. */
 #define REFUSALS_TO_GIVE_UP 2
-
-#define LOCK_UNTIL_RETURN(self) \
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
-      g_mutex_locker_new (&(self)->lock)
 
 struct GstDetectMqttPublisher {
   GstElement *element;
@@ -41,7 +38,7 @@ struct GstDetectMqttPublisher {
 static void
 set_flag (GstDetectMqttPublisher *self, gboolean *flag, gboolean value)
 {
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
 
   *flag = value;
   g_cond_broadcast (&self->changed);
@@ -50,7 +47,7 @@ set_flag (GstDetectMqttPublisher *self, gboolean *flag, gboolean value)
 static gboolean
 get_flag (GstDetectMqttPublisher *self, const gboolean *flag)
 {
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
 
   return *flag;
 }
@@ -59,7 +56,7 @@ static void
 confirm (gpointer data, gint id)
 {
   GstDetectMqttPublisher *self = data;
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
 
   gst_detect_outbox_confirm (&self->outbox, id);
   g_cond_broadcast (&self->changed);
@@ -68,7 +65,7 @@ confirm (gpointer data, gint id)
 static GstDetectLine *
 take_line (GstDetectMqttPublisher *self)
 {
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
 
   return self->stopping ? NULL : gst_detect_outbox_take (&self->outbox);
 }
@@ -128,7 +125,7 @@ report_failure (GstDetectMqttPublisher *self, const GError *error)
 {
   GST_INFO_OBJECT (self->element, "%s", error->message);
 
-  if (error->code == DET_ERROR_SETTINGS && !self->ever_connected) {
+  if (error->code == DET_ERROR_REFUSED && !self->ever_connected) {
     if (++self->refusals == REFUSALS_TO_GIVE_UP) {
       GST_ELEMENT_ERROR (self->element, RESOURCE, NOT_AUTHORIZED,
           ("%s", error->message), (NULL));
@@ -170,7 +167,7 @@ connect_and_publish (GstDetectMqttPublisher *self)
 static gboolean
 wait_to_dial (GstDetectMqttPublisher *self, GTimeSpan delay)
 {
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
   gint64 end = g_get_monotonic_time () + delay;
 
   while (!self->stopping && !self->failed) {
@@ -209,7 +206,7 @@ gst_detect_mqtt_publisher_start (
   gint wake_fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
 
   if (wake_fd < 0) {
-    g_set_error (error, DET_ERROR, DET_ERROR_FILE,
+    g_set_error (error, DET_ERROR, DET_ERROR_WRITE,
         "Cannot start publishing: %s.", g_strerror (errno));
     return NULL;
   }
@@ -272,7 +269,7 @@ gboolean
 gst_detect_mqtt_publisher_add (GstDetectMqttPublisher *self, const gchar *text,
     gsize size, gboolean has_events)
 {
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
 
   gst_detect_outbox_add (&self->outbox, text, size, has_events);
   eventfd_write (self->wake_fd, 1);
@@ -282,7 +279,7 @@ gst_detect_mqtt_publisher_add (GstDetectMqttPublisher *self, const gchar *text,
 GstFlowReturn
 gst_detect_mqtt_publisher_drain (GstDetectMqttPublisher *self, gint64 deadline)
 {
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
 
   while (self->outbox.counts.queued > 0 && !self->failed) {
     if (self->interrupted)
@@ -303,7 +300,7 @@ gst_detect_mqtt_publisher_interrupt (
 GstDetectMqttStatus
 gst_detect_mqtt_publisher_status (GstDetectMqttPublisher *self)
 {
-  LOCK_UNTIL_RETURN (self);
+  DET_HOLD (&self->lock);
 
   return (GstDetectMqttStatus){ self->outbox.counts, self->connected };
 }

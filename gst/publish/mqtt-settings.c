@@ -89,10 +89,11 @@ check_file (const gchar *property, const gchar *path, GError **error)
   if (!path || access (path, R_OK) == 0)
     return TRUE;
 
-  const gchar *cause = g_strerror (errno);
+  gint cause = errno;
   g_autofree gchar *name = g_filename_display_name (path);
-  g_set_error (error, DET_ERROR, DET_ERROR_FILE, "Cannot read the %s '%s': %s.",
-      property, name, cause);
+  g_set_error (error, DET_ERROR,
+      det_error_of_reading (g_file_error_from_errno (cause)),
+      "Cannot read the %s '%s': %s.", property, name, g_strerror (cause));
   return FALSE;
 }
 

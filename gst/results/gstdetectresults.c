@@ -235,15 +235,3 @@ gst_detect_results_read (
   read_zones (meta, results->zones);
   read_keypoints (meta, info, results);
 }
-
-gboolean
-gst_detect_results_pass_allocation (GstPad *srcpad, GstQuery *query)
-{
-  gboolean answered = gst_pad_peer_query (srcpad, query);
-  guint index;
-
-  while (gst_query_find_allocation_meta (
-      query, GST_VIDEO_CROP_META_API_TYPE, &index))
-    gst_query_remove_nth_allocation_meta (query, index);
-  return answered;
-}

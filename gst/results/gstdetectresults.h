@@ -7,23 +7,6 @@
 
 #include "engine/base/results.h"
 
-/* The formats that every video element takes, and those of readers. */
-#define GST_DETECT_DRAW_FORMATS \
-  "GRAY8, NV12, NV21, I420, YV12, Y42B, Y444, YUY2, UYVY, RGB, BGR, " \
-  "RGBx, BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR"
-#define GST_DETECT_READ_FORMATS GST_DETECT_DRAW_FORMATS ", P010_10LE, I420_10LE"
-
-#define GST_DETECT_CUDA_MEMORY "memory:CUDAMemory"
-
-#define GST_DETECT_DRAW_CAPS \
-  GST_VIDEO_CAPS_MAKE ("{ " GST_DETECT_DRAW_FORMATS " }")
-#define GST_DETECT_READ_CAPS \
-  GST_VIDEO_CAPS_MAKE ("{ " GST_DETECT_READ_FORMATS " }") \
-  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES ( \
-      GST_DETECT_CUDA_MEMORY, "{ " GST_DETECT_READ_FORMATS " }")
-
-#define GST_DETECT_AUTHOR "The gst-cudadetect authors"
-
 void gst_detect_results_register (void);
 
 /* Replaces @results with all that @buffer carries, other detectors' objects
@@ -61,11 +44,3 @@ void gst_detect_results_add_zones (
 
 void gst_detect_results_set_keypoints (GstBuffer *buffer,
     const GstVideoInfo *info, const DetKeypoint *keypoints, guint n_keypoints);
-
-/* Answers the allocation query of an in-place element with downstream's needs.
- * Boxes are in the frame that the caps describe, so upstream has to crop. */
-gboolean gst_detect_results_pass_allocation (GstPad *srcpad, GstQuery *query);
-
-/* Posts an engine error on @element's bus, under the fitting GStreamer code. */
-void gst_detect_post_error (GstElement *element, const GError *error);
-void gst_detect_post_warning (GstElement *element, const GError *error);

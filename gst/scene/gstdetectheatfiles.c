@@ -10,9 +10,9 @@
 #define ENCODING_TIMEOUT (60 * GST_SECOND)
 
 static gboolean
-fail (const gchar *path, const gchar *cause, GError **error)
+fail (const gchar *path, GFileError code, const gchar *cause, GError **error)
 {
-  g_set_error (error, DET_ERROR, DET_ERROR_FILE,
+  g_set_error (error, DET_ERROR, det_error_of_writing (code),
       "cannot save the heat map as %s: %s", path, cause);
   return FALSE;
 }
@@ -24,9 +24,10 @@ gst_detect_heat_check_location (const gchar *path, GError **error)
 
   if (g_file_test (path, G_FILE_TEST_EXISTS) &&
       !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return fail (path, "that is not a regular file", error);
+    return fail (
+        path, G_FILE_ERROR_FAILED, "that is not a regular file", error);
   return g_access (folder, W_OK | X_OK) == 0 ||
-      fail (path, g_strerror (errno), error);
+      fail (path, g_file_error_from_errno (errno), g_strerror (errno), error);
 }
 
 static gboolean
@@ -36,7 +37,7 @@ replace_file (const gchar *path, gconstpointer data, gsize size, GError **error)
 
   return gst_detect_heat_check_location (path, error) &&
       (g_file_set_contents (path, data, size, &cause) ||
-          fail (path, cause->message, error));
+          fail (path, cause->code, cause->message, error));
 }
 
 gboolean
@@ -84,7 +85,8 @@ gst_detect_heat_save_png (const DetHeatMap *map, DetSize size,
 
   if (!png) {
     g_prefix_error (&cause, "encoding needs pngenc, of gst-plugins-good: ");
-    return fail (path, cause ? cause->message : "encoding failed", error);
+    return fail (path, G_FILE_ERROR_FAILED,
+        cause ? cause->message : "encoding failed", error);
   }
   gst_buffer_extract_dup (
       gst_sample_get_buffer (png), 0, G_MAXSSIZE, &data, &length);

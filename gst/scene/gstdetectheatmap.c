@@ -18,8 +18,8 @@
 #include "engine/heat/footprints.h"
 #include "gst/base/gstdetectbackend.h"
 #include "gst/base/gstdetectcanvas.h"
+#include "gst/base/gstdetecttimeline.h"
 #include "gst/scene/gstdetectheatfiles.h"
-#include "gst/track/gstdetecttrack.h"
 
 #define DEFAULT_COLUMNS 96
 #define DEFAULT_OPACITY 0.65
@@ -27,21 +27,12 @@
 /* Someone else's tracker may take a few frames to confirm an object. */
 #define UNTRACKED_FRAMES_BEFORE_WARNING 30
 
-enum {
-  PROP_COLUMNS = GST_DETECT_BACKEND_PROP_LAST,
-  PROP_HALF_LIFE,
-  PROP_LABEL,
-  PROP_OPACITY,
-  PROP_LEGEND,
-  PROP_ARROWS,
-  PROP_PNG_LOCATION,
-  PROP_CSV_LOCATION,
-};
+#define GST_CAT_DEFAULT gst_detect_category_of (self)
+#define FIELD(name) G_STRUCT_OFFSET (GstDetectHeatMap, name)
 
 typedef struct {
   guint columns;
   gdouble half_life;
-  GQuark label; /* 0 for all */
   DetHeatStyle style;
 } HeatMapSettings;
 
@@ -51,11 +42,11 @@ G_DECLARE_FINAL_TYPE (GstDetectHeatMap, gst_detect_heat_map, GST,
 
 struct _GstDetectHeatMap {
   GstDetectTimeline parent;
-  GstDetectBackend *backend;
+  GstDetectBackend backend;
 
   /* Under the object lock. */
   HeatMapSettings settings;
-  gchar *png_location, *csv_location;
+  gchar *label, *png_location, *csv_location;
   gboolean wants_reset;
 
   /* Changed under this lock, for the sake of the `save` signal. */
@@ -67,7 +58,6 @@ struct _GstDetectHeatMap {
   DetDevice *device; /* that the map is on */
   DetFootprints *footprints;
   DetHeatPainter *painter;
-  GstFlowReturn flow;
   gboolean has_seen_track;
   guint untracked_frames;
 };
@@ -122,7 +112,7 @@ warn_if_untracked (GstDetectHeatMap *self, const GArray *objects)
 
   if (!self->has_seen_track && objects->len > 0 &&
       ++self->untracked_frames == UNTRACKED_FRAMES_BEFORE_WARNING &&
-      !gst_detect_track_is_upstream (GST_BASE_TRANSFORM_SINK_PAD (self)))
+      !gst_detect_timeline_has_tracker (self))
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("The heat map stays empty, because no object has a track: put "
          "detecttrack before cudaheatmap."),
@@ -137,7 +127,7 @@ accumulate (GstDetectHeatMap *self, const GstDetectMoment *moment,
   for (;;) {
     g_autoptr (GError) error = NULL;
     DetDevice *device =
-        gst_detect_backend_get_device (self->backend, moment->buffer);
+        gst_detect_backend_get_device (&self->backend, moment->buffer);
     gboolean moves = device != self->device;
 
     g_clear_pointer (&self->device, det_device_unref);
@@ -149,13 +139,13 @@ accumulate (GstDetectHeatMap *self, const GstDetectMoment *moment,
     gboolean done =
         (!moves || det_heat_map_set_device (self->map, device, &error)) &&
         det_heat_map_advance (
-            self->map, particles, moment->seconds, half_life, &error);
+            self->map, particles, moment->tick.seconds, half_life, &error);
     g_mutex_unlock (&self->map_lock);
     if (done)
       return TRUE;
 
     g_clear_pointer (&self->device, det_device_unref);
-    if (!gst_detect_backend_fall_back (self->backend, error))
+    if (!gst_detect_backend_fall_back (&self->backend, error))
       return FALSE;
   }
 }
@@ -185,7 +175,7 @@ draw (GstDetectHeatMap *self, const GstDetectMoment *moment,
   return TRUE;
 }
 
-static void
+static GstFlowReturn
 gst_detect_heat_map_process (
     GstDetectTimeline *timeline, const GstDetectMoment *moment)
 {
@@ -195,29 +185,23 @@ gst_detect_heat_map_process (
 
   GST_OBJECT_LOCK (self);
   HeatMapSettings settings = self->settings;
+  GQuark label = g_quark_from_string (self->label);
   gboolean begins = self->wants_reset;
   self->wants_reset = FALSE;
   GST_OBJECT_UNLOCK (self);
 
   if (begins)
     begin_map (self, moment->info, settings.columns);
-  if (moment->afresh)
+  if (moment->tick.afresh)
     det_footprints_forget (self->footprints);
-  keep_label (objects, settings.label);
+  keep_label (objects, label);
   warn_if_untracked (self, objects);
 
-  const GArray *particles =
-      det_footprints_follow (self->footprints, objects, frame, moment->seconds);
+  const GArray *particles = det_footprints_follow (
+      self->footprints, objects, frame, moment->tick.seconds);
   gboolean done = accumulate (self, moment, particles, settings.half_life) &&
       draw (self, moment, &settings.style);
-  self->flow = done ? GST_FLOW_OK : GST_FLOW_ERROR;
-}
-
-static GstFlowReturn
-gst_detect_heat_map_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
-{
-  GST_BASE_TRANSFORM_CLASS (parent_class)->transform_ip (trans, buffer);
-  return GST_DETECT_HEAT_MAP (trans)->flow;
+  return done ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 /* Works on a copy, so that a slow disk does not hold up the video. One file
@@ -260,8 +244,8 @@ gst_detect_heat_map_finish (GstDetectTimeline *timeline)
   g_autoptr (GError) error = NULL;
 
   if (!save_files (GST_DETECT_HEAT_MAP (timeline), &error) &&
-      error->code == DET_ERROR_FILE)
-    gst_detect_post_error (GST_ELEMENT (timeline), error);
+      error->code != DET_ERROR_SETTINGS)
+    GST_DETECT_POST_ERROR (timeline, error);
 }
 
 static gboolean
@@ -270,7 +254,7 @@ gst_detect_heat_map_save (GstDetectHeatMap *self)
   g_autoptr (GError) error = NULL;
 
   if (!save_files (self, &error))
-    gst_detect_post_warning (GST_ELEMENT (self), error);
+    GST_DETECT_POST_WARNING (self, error);
   return !error;
 }
 
@@ -293,7 +277,7 @@ gst_detect_heat_map_start (GstBaseTransform *trans)
   g_object_get (self, "png-location", &png, "csv-location", &csv, NULL);
   if ((png && !gst_detect_heat_check_location (png, &error)) ||
       (csv && !gst_detect_heat_check_location (csv, &error))) {
-    gst_detect_post_error (GST_ELEMENT (self), error);
+    GST_DETECT_POST_ERROR (self, error);
     return FALSE;
   }
 
@@ -301,7 +285,7 @@ gst_detect_heat_map_start (GstBaseTransform *trans)
   gst_detect_heat_map_reset (self);
   self->has_seen_track = FALSE;
   self->untracked_frames = 0;
-  return gst_detect_backend_start (self->backend);
+  return gst_detect_backend_start (&self->backend);
 }
 
 /* Keeps the heat, without its device, so that it can still be saved. */
@@ -311,105 +295,8 @@ gst_detect_heat_map_stop (GstBaseTransform *trans)
   GstDetectHeatMap *self = GST_DETECT_HEAT_MAP (trans);
 
   replace_map (self, self->map ? det_heat_map_copy (self->map) : NULL);
-  gst_detect_backend_stop (self->backend);
+  gst_detect_backend_stop (&self->backend);
   return TRUE;
-}
-
-/* An empty string stands for none, as a launch line cannot say NULL. */
-static const gchar *
-text_of (const GValue *value)
-{
-  const gchar *text = g_value_get_string (value);
-
-  return text && *text ? text : NULL;
-}
-
-static void
-gst_detect_heat_map_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstDetectHeatMap *self = GST_DETECT_HEAT_MAP (object);
-
-  if (id < GST_DETECT_BACKEND_PROP_LAST) {
-    gst_detect_backend_set_property (self->backend, id, value, pspec);
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_COLUMNS:
-      self->settings.columns = g_value_get_uint (value);
-      break;
-    case PROP_HALF_LIFE:
-      self->settings.half_life = g_value_get_double (value);
-      break;
-    case PROP_LABEL:
-      self->settings.label = g_quark_from_string (text_of (value));
-      break;
-    case PROP_OPACITY:
-      self->settings.style.opacity = g_value_get_double (value);
-      break;
-    case PROP_LEGEND:
-      self->settings.style.legend = g_value_get_boolean (value);
-      break;
-    case PROP_ARROWS:
-      self->settings.style.arrows = g_value_get_boolean (value);
-      break;
-    case PROP_PNG_LOCATION:
-      g_free (self->png_location);
-      self->png_location = g_strdup (text_of (value));
-      break;
-    case PROP_CSV_LOCATION:
-      g_free (self->csv_location);
-      self->csv_location = g_strdup (text_of (value));
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-gst_detect_heat_map_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstDetectHeatMap *self = GST_DETECT_HEAT_MAP (object);
-
-  if (id < GST_DETECT_BACKEND_PROP_LAST) {
-    gst_detect_backend_get_property (self->backend, id, value, pspec);
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_COLUMNS:
-      g_value_set_uint (value, self->settings.columns);
-      break;
-    case PROP_HALF_LIFE:
-      g_value_set_double (value, self->settings.half_life);
-      break;
-    case PROP_LABEL:
-      g_value_set_string (value, g_quark_to_string (self->settings.label));
-      break;
-    case PROP_OPACITY:
-      g_value_set_double (value, self->settings.style.opacity);
-      break;
-    case PROP_LEGEND:
-      g_value_set_boolean (value, self->settings.style.legend);
-      break;
-    case PROP_ARROWS:
-      g_value_set_boolean (value, self->settings.style.arrows);
-      break;
-    case PROP_PNG_LOCATION:
-      g_value_set_string (value, self->png_location);
-      break;
-    case PROP_CSV_LOCATION:
-      g_value_set_string (value, self->csv_location);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
 }
 
 static void
@@ -420,49 +307,48 @@ gst_detect_heat_map_finalize (GObject *object)
   replace_map (self, NULL);
   g_mutex_clear (&self->map_lock);
   det_heat_painter_free (self->painter);
-  gst_detect_backend_free (self->backend);
-  g_free (self->png_location);
-  g_free (self->csv_location);
+  gst_detect_backend_clear (&self->backend);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
 static void
 install_properties (GObjectClass *klass)
 {
-  gst_detect_backend_install_properties (klass);
-  g_object_class_install_property (klass, PROP_COLUMNS,
+  gst_detect_backend_add_properties (klass, FIELD (backend));
+  gst_detect_add_property (klass, FIELD (settings.columns),
       g_param_spec_uint ("columns", "Columns",
           "Cells across the frame; the rows follow from its shape. Fewer give "
           "a smoother map",
-          1, DET_MAX_HEAT_SIDE, DEFAULT_COLUMNS,
-          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-              GST_PARAM_MUTABLE_READY));
-  g_object_class_install_property (klass, PROP_HALF_LIFE,
+          1, DET_MAX_HEAT_SIDE, DEFAULT_COLUMNS, GST_DETECT_PARAM_READY));
+  gst_detect_add_property (klass, FIELD (settings.half_life),
       g_param_spec_double ("half-life", "Half-life",
           "Seconds of video in which old heat fades to half (0 = it stays)", 0,
           1e9, 0, GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_LABEL,
+  gst_detect_add_property_full (klass, FIELD (label),
+      gst_detect_set_optional_text, NULL,
       g_param_spec_string ("label", "Label",
           "Only objects with this label, such as person, count (empty = all)",
           NULL, GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_OPACITY,
+  gst_detect_add_property (klass, FIELD (settings.style.opacity),
       g_param_spec_double ("opacity", "Opacity",
           "Of the colours over the video (0 = neither colours nor legend)", 0,
           1, DEFAULT_OPACITY, GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_LEGEND,
+  gst_detect_add_property (klass, FIELD (settings.style.legend),
       g_param_spec_boolean ("legend", "Legend",
           "Show how much time in a cell each colour stands for", TRUE,
           GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_ARROWS,
+  gst_detect_add_property (klass, FIELD (settings.style.arrows),
       g_param_spec_boolean ("arrows", "Arrows",
           "Show the mean velocity as arrows, the longest for the fastest",
           FALSE, GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_PNG_LOCATION,
+  gst_detect_add_property_full (klass, FIELD (png_location),
+      gst_detect_set_optional_text, NULL,
       g_param_spec_string ("png-location", "PNG location",
           "File for a picture of the map, written at the end of the stream and "
           "on the save signal",
           NULL, GST_DETECT_PARAM_PLAYING));
-  g_object_class_install_property (klass, PROP_CSV_LOCATION,
+  gst_detect_add_property_full (klass, FIELD (csv_location),
+      gst_detect_set_optional_text, NULL,
       g_param_spec_string ("csv-location", "CSV location",
           "File for each cell's seconds and mean velocity, written at the end "
           "of the stream and on the save signal",
@@ -501,20 +387,16 @@ gst_detect_heat_map_class_init (GstDetectHeatMapClass *klass)
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstDetectTimelineClass *timeline_class = GST_DETECT_TIMELINE_CLASS (klass);
 
-  object_class->set_property = gst_detect_heat_map_set_property;
-  object_class->get_property = gst_detect_heat_map_get_property;
   object_class->finalize = gst_detect_heat_map_finalize;
   install_properties (object_class);
   install_signals (G_TYPE_FROM_CLASS (klass));
 
-  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Heat map",
+  gst_detect_describe_element (klass, "cudaheatmap", "Heat map",
       "Filter/Analyzer/Effect/Video",
-      "Shows where tracked objects stay, and which way they move",
-      GST_DETECT_AUTHOR);
+      "Shows where tracked objects stay, and which way they move");
 
   transform_class->start = gst_detect_heat_map_start;
   transform_class->stop = gst_detect_heat_map_stop;
-  transform_class->transform_ip = gst_detect_heat_map_transform_ip;
   timeline_class->process = gst_detect_heat_map_process;
   timeline_class->finish = gst_detect_heat_map_finish;
 }
@@ -522,11 +404,8 @@ gst_detect_heat_map_class_init (GstDetectHeatMapClass *klass)
 static void
 gst_detect_heat_map_init (GstDetectHeatMap *self)
 {
-  self->backend = gst_detect_backend_new (GST_ELEMENT (self));
-  self->settings = (HeatMapSettings){
-    .columns = DEFAULT_COLUMNS,
-    .style = { .opacity = DEFAULT_OPACITY, .legend = TRUE },
-  };
+  gst_detect_backend_init (&self->backend, self);
   self->painter = det_heat_painter_new ();
   g_mutex_init (&self->map_lock);
+  gst_detect_init_properties (self);
 }

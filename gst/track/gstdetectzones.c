@@ -24,7 +24,7 @@
 #include "engine/zones/saver.h"
 #include "engine/zones/shapes.h"
 #include "engine/zones/zones.h"
-#include "gst/track/gstdetecttrack.h"
+#include "gst/base/gstdetecttimeline.h"
 
 /* Frames with objects after which any tracker would have shown itself. */
 #define PATIENCE 10
@@ -33,13 +33,8 @@
 G_DECLARE_FINAL_TYPE (
     GstDetectZones, gst_detect_zones, GST, DETECT_ZONES, GstDetectTimeline)
 
-enum {
-  PROP_CONFIG = 1,
-  PROP_STATE_FILE,
-  PROP_MARGIN,
-  PROP_TIMEOUT,
-  PROP_COUNTS,
-};
+#define GST_CAT_DEFAULT gst_detect_category_of (self)
+#define FIELD(name) G_STRUCT_OFFSET (GstDetectZones, name)
 
 struct _GstDetectZones {
   GstDetectTimeline parent;
@@ -73,8 +68,7 @@ save_counts_locked (GstDetectZones *self)
 static void
 check_for_tracker (GstDetectZones *self)
 {
-  if (!self->tracker_checked &&
-      !gst_detect_track_is_upstream (GST_BASE_TRANSFORM_SINK_PAD (self)))
+  if (!self->tracker_checked && !gst_detect_timeline_has_tracker (self))
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("Nothing is counted, because no object has a track: put detecttrack "
          "before detectzones."),
@@ -92,7 +86,7 @@ watch_for_tracks (GstDetectZones *self, const GArray *objects)
     check_for_tracker (self);
 }
 
-static void
+static GstFlowReturn
 gst_detect_zones_process (
     GstDetectTimeline *timeline, const GstDetectMoment *moment)
 {
@@ -101,10 +95,10 @@ gst_detect_zones_process (
   GArray *events = moment->results->events;
 
   GST_OBJECT_LOCK (self);
-  if (moment->afresh)
+  if (moment->tick.afresh)
     det_zones_end_all (self->zones);
-  det_zones_update (
-      self->zones, &self->settings, frame, moment->seconds, moment->results);
+  det_zones_update (self->zones, &self->settings, frame, moment->tick.seconds,
+      moment->results);
   g_array_set_size (events, 0);
   det_zones_take_events (self->zones, events);
   if (events->len > 0)
@@ -117,6 +111,7 @@ gst_detect_zones_process (
   gst_detect_results_add_events (GST_ELEMENT (self), moment->buffer,
       (DetEvent *) events->data, events->len);
   watch_for_tracks (self, moment->results->objects);
+  return GST_FLOW_OK;
 }
 
 /* Nobody leaves a zone because the video ends: the counts stay those of the
@@ -157,7 +152,7 @@ load_tally (const gchar *path, GError **error)
 static void
 warn_of_failed_save (const GError *error, gpointer self)
 {
-  gst_detect_post_warning (self, error);
+  GST_DETECT_POST_WARNING (self, error);
 }
 
 static gboolean
@@ -172,7 +167,7 @@ gst_detect_zones_start (GstBaseTransform *trans)
   g_object_get (self, "config", &config, "state-file", &state_file, NULL);
   if (!(shapes = load_shapes (config, &error)) ||
       !(tally = load_tally (state_file, &error))) {
-    gst_detect_post_error (GST_ELEMENT (self), error);
+    GST_DETECT_POST_ERROR (self, error);
     return FALSE;
   }
   self->untracked_frames = 0;
@@ -210,8 +205,9 @@ gst_detect_zones_stop (GstBaseTransform *trans)
 
 /* Reads the file in the caller's thread, so that the video does not wait. */
 static void
-set_config (GstDetectZones *self, const gchar *path)
+set_config (gpointer element, GParamSpec *pspec, const GValue *value)
 {
+  GstDetectZones *self = element;
   g_autoptr (GError) error = NULL;
   GArray *shapes = NULL;
   gboolean running;
@@ -219,15 +215,14 @@ set_config (GstDetectZones *self, const gchar *path)
   GST_OBJECT_LOCK (self);
   running = self->running;
   GST_OBJECT_UNLOCK (self);
-  if (running && !(shapes = load_shapes (path, &error))) {
+  if (running && !(shapes = load_shapes (g_value_get_string (value), &error))) {
     g_prefix_error (&error, "The earlier lines and zones stay in use. ");
-    gst_detect_post_warning (GST_ELEMENT (self), error);
+    GST_DETECT_POST_WARNING (self, error);
     return;
   }
 
   GST_OBJECT_LOCK (self);
-  g_free (self->config);
-  self->config = g_strdup (path);
+  gst_detect_property_store (self, pspec, value);
   if (shapes)
     det_zones_set_shapes (self->zones, shapes);
   GST_OBJECT_UNLOCK (self);
@@ -243,9 +238,10 @@ gst_detect_zones_reset_counts (GstDetectZones *self)
   GST_OBJECT_UNLOCK (self);
 }
 
-static GstStructure *
-describe_counts_locked (GstDetectZones *self)
+static void
+get_counts (gpointer element, GParamSpec *pspec, GValue *value)
 {
+  GstDetectZones *self = element;
   GstStructure *counts = gst_structure_new_empty ("counts");
 
   det_zones_get_status (self->zones, self->status);
@@ -261,65 +257,7 @@ describe_counts_locked (GstDetectZones *self)
     gst_structure_set (counts, g_quark_to_string (zone->name),
         GST_TYPE_STRUCTURE, count, NULL);
   }
-  return counts;
-}
-
-static void
-gst_detect_zones_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstDetectZones *self = GST_DETECT_ZONES (object);
-
-  if (id == PROP_CONFIG) {
-    set_config (self, g_value_get_string (value));
-    return;
-  }
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_STATE_FILE:
-      g_clear_pointer (&self->state_file, g_free);
-      if (g_strcmp0 (g_value_get_string (value), "") != 0)
-        self->state_file = g_value_dup_string (value);
-      break;
-    case PROP_MARGIN:
-      self->settings.margin = g_value_get_double (value);
-      break;
-    case PROP_TIMEOUT:
-      self->settings.timeout = g_value_get_double (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-gst_detect_zones_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstDetectZones *self = GST_DETECT_ZONES (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_CONFIG:
-      g_value_set_string (value, self->config);
-      break;
-    case PROP_STATE_FILE:
-      g_value_set_string (value, self->state_file);
-      break;
-    case PROP_MARGIN:
-      g_value_set_double (value, self->settings.margin);
-      break;
-    case PROP_TIMEOUT:
-      g_value_set_double (value, self->settings.timeout);
-      break;
-    case PROP_COUNTS:
-      g_value_take_boxed (value, describe_counts_locked (self));
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
+  g_value_take_boxed (value, counts);
 }
 
 static void
@@ -327,8 +265,6 @@ gst_detect_zones_finalize (GObject *object)
 {
   GstDetectZones *self = GST_DETECT_ZONES (object);
 
-  g_free (self->config);
-  g_free (self->state_file);
   det_zones_free (self->zones);
   g_array_unref (self->status);
   G_OBJECT_CLASS (gst_detect_zones_parent_class)->finalize (object);
@@ -337,36 +273,33 @@ gst_detect_zones_finalize (GObject *object)
 static void
 install_properties (GObjectClass *klass)
 {
-  const GParamFlags writable = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
-
-  g_object_class_install_property (klass, PROP_CONFIG,
+  gst_detect_add_property_full (klass, FIELD (config), set_config, NULL,
       g_param_spec_string ("config", "Zone file",
           "Path of a key file with groups [line NAME] and [zone NAME], each "
           "with points=X,Y; X,Y... in fractions of the frame, and optionally "
           "labels and loiter-seconds. Setting it while playing reads it again",
-          NULL, writable | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (klass, PROP_STATE_FILE,
+          NULL, GST_DETECT_PARAM_PLAYING));
+  gst_detect_add_property_full (klass, FIELD (state_file),
+      gst_detect_set_optional_text, NULL,
       g_param_spec_string ("state-file", "State file",
           "Path of a file that keeps the counts across restarts, one for each "
           "element (NULL = count from 0 at every start)",
-          NULL, writable | GST_PARAM_MUTABLE_READY));
-  g_object_class_install_property (klass, PROP_MARGIN,
+          NULL, GST_DETECT_PARAM_READY));
+  gst_detect_add_property (klass, FIELD (settings.margin),
       g_param_spec_double ("margin", "Margin",
           "How far past a line or out of a zone an object must get to count, "
           "as a fraction of its size. Raise it if jitter is counted",
-          0, 10, det_zones_defaults.margin,
-          writable | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (klass, PROP_TIMEOUT,
+          0, 10, det_zones_defaults.margin, GST_DETECT_PARAM_PLAYING));
+  gst_detect_add_property (klass, FIELD (settings.timeout),
       g_param_spec_double ("timeout", "Timeout",
           "Seconds after which a track without boxes leaves its zones, unless "
           "a track-end event comes first. Keep it above the tracker's max-age",
-          0, 86400, det_zones_defaults.timeout,
-          writable | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (klass, PROP_COUNTS,
+          0, 86400, det_zones_defaults.timeout, GST_DETECT_PARAM_PLAYING));
+  gst_detect_add_property_full (klass, 0, NULL, get_counts,
       g_param_spec_boxed ("counts", "Counts",
           "For the name of each line and zone, a structure with the guint64 "
           "fields in and out and, for a zone, the guint occupancy",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+          GST_TYPE_STRUCTURE, GST_DETECT_PARAM_READ_ONLY));
 }
 
 static void
@@ -376,8 +309,6 @@ gst_detect_zones_class_init (GstDetectZonesClass *klass)
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstDetectTimelineClass *timeline_class = GST_DETECT_TIMELINE_CLASS (klass);
 
-  object_class->set_property = gst_detect_zones_set_property;
-  object_class->get_property = gst_detect_zones_get_property;
   object_class->finalize = gst_detect_zones_finalize;
   install_properties (object_class);
 
@@ -392,10 +323,10 @@ gst_detect_zones_class_init (GstDetectZonesClass *klass)
       G_CALLBACK (gst_detect_zones_reset_counts), NULL, NULL, NULL, G_TYPE_NONE,
       0);
 
-  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "Line and zone counter", "Filter/Analyzer/Video",
-      "Counts tracked objects across lines and in zones, and reports loitering",
-      GST_DETECT_AUTHOR);
+  gst_detect_describe_element (klass, "detectzones", "Line and zone counter",
+      "Filter/Analyzer/Video",
+      "Counts tracked objects across lines and in zones, and reports "
+      "loitering");
 
   transform_class->start = gst_detect_zones_start;
   transform_class->stop = gst_detect_zones_stop;
@@ -406,7 +337,7 @@ gst_detect_zones_class_init (GstDetectZonesClass *klass)
 static void
 gst_detect_zones_init (GstDetectZones *self)
 {
-  self->settings = det_zones_defaults;
   self->zones = det_zones_new (det_tally_new ());
   self->status = g_array_new (FALSE, FALSE, sizeof (DetZoneStatus));
+  gst_detect_init_properties (self);
 }

@@ -158,11 +158,10 @@ test_picture_load (const DetPlane *picture, DetDevice *device)
 {
   g_autoptr (GError) error = NULL;
   DetFrame *frame = det_frame_new (device, &error);
-  DetPicture source = { { .pixel_bytes = 1 }, DET_MEMORY_HOST, picture->data,
-    picture->stride, picture->width, picture->height };
+  DetPicture source = det_picture_of_gray (picture, DET_MEMORY_HOST);
 
   g_assert_no_error (error);
-  det_frame_load (frame, &source, &error);
+  det_frame_load (frame, &source, DET_FRAME_GRAY, &error);
   g_assert_no_error (error);
   return frame;
 }
@@ -174,11 +173,11 @@ test_picture_find_keypoints (const DetPlane *picture, DetDevice *device,
   g_autoptr (GError) error = NULL;
   g_autoptr (DetFrame) frame = test_picture_load (picture, device);
   g_autoptr (DetKeypointFinder) finder =
-      det_keypoint_finder_new (device, 1, &error);
+      det_keypoint_finder_new (device, &error);
   GArray *keypoints = g_array_new (FALSE, FALSE, sizeof (DetKeypoint));
 
-  if (finder && det_keypoint_finder_submit (finder, 0, frame, settings, &error))
-    det_keypoint_finder_collect (finder, 0, keypoints, &error);
+  if (finder && det_keypoint_finder_submit (finder, frame, settings, &error))
+    det_keypoint_finder_collect (finder, keypoints, &error);
   g_assert_no_error (error);
   return keypoints;
 }

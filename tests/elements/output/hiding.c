@@ -2,6 +2,7 @@
 
 #include "engine/draw/samples.h"
 #include "gst/base/gstdetectcanvas.h"
+#include "gst/base/gstdetectcaps.h"
 #include "tests/elements/output/support.h"
 
 static const gchar *const modes[] = { "blur", "pixelate", "fill" };
@@ -220,7 +221,7 @@ new_striped_frame (const GstVideoInfo *info, gint contrast)
 
 GST_START_TEST (every_format_keeps_its_colors_and_loses_its_detail)
 {
-  g_auto (GStrv) formats = g_strsplit (GST_DETECT_READ_FORMATS, ", ", -1);
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_FORMATS, ", ", -1);
 
   for (gchar **format = formats; *format; format++) {
     GstVideoInfo info = video_info (*format, 1104, 16);

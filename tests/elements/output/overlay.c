@@ -2,6 +2,7 @@
 
 #include "engine/draw/font.h"
 #include "gst/base/gstdetectcanvas.h"
+#include "gst/base/gstdetectcaps.h"
 #include "tests/elements/output/support.h"
 
 #define GUARD 0x5a
@@ -90,7 +91,7 @@ check_bounds (GstHarness *h, const GstVideoInfo *info)
 
 GST_START_TEST (drawing_stays_inside_every_format)
 {
-  g_auto (GStrv) formats = g_strsplit (GST_DETECT_READ_FORMATS, ", ", -1);
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_FORMATS, ", ", -1);
   g_autoptr (GstHarness) h = gst_harness_new ("overlay");
 
   g_random_set_seed (1);
@@ -141,7 +142,7 @@ check_color (const GstVideoInfo *info, DetColor color, gboolean by_rows)
 
 GST_START_TEST (colors_follow_matrix_and_range)
 {
-  g_auto (GStrv) formats = g_strsplit (GST_DETECT_READ_FORMATS, ", ", -1);
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_FORMATS, ", ", -1);
   const gchar *colorimetries[] = { "bt601", "bt709", "1:4:0:0", "2:6:0:0" };
   const DetColor colors[] = { { 200, 40, 90, 255 }, { 0, 0, 255, 255 } };
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/heat/heat-colors.h"
+#include "gst/base/gstdetectcaps.h"
 #include "tests/elements/scene/walk.h"
 #include "tests/support/backend.h"
 
@@ -118,7 +119,7 @@ static const DetBox on_path = { 100, 118, 40, 4 }, sky = { 0, 0, WIDTH, 90 },
 static void
 test_draws_on_every_format (void)
 {
-  g_auto (GStrv) names = g_strsplit (GST_DETECT_DRAW_FORMATS, ", ", 0);
+  g_auto (GStrv) names = g_strsplit (GST_DETECT_FORMATS, ", ", 0);
 
   for (gchar **name = names; *name; name++) {
     g_autoptr (TestRig) rig =

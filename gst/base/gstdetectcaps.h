@@ -1,0 +1,32 @@
+/* The video that the elements take, and how they negotiate it. */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "engine/device/picture.h"
+
+#define GST_DETECT_FORMATS \
+  "GRAY8, NV12, NV21, I420, YV12, Y42B, Y444, YUY2, UYVY, RGB, BGR, RGBx, " \
+  "BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR, P010_10LE, I420_10LE"
+#define GST_DETECT_CUDA_MEMORY "memory:CUDAMemory"
+
+#define GST_DETECT_HOST_CAPS GST_VIDEO_CAPS_MAKE ("{ " GST_DETECT_FORMATS " }")
+#define GST_DETECT_CAPS \
+  GST_DETECT_HOST_CAPS "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES ( \
+      GST_DETECT_CUDA_MEMORY, "{ " GST_DETECT_FORMATS " }")
+
+/* Gives @klass a sink and a source pad, in place of any that it inherits. */
+void gst_detect_add_pad_templates (
+    gpointer klass, const gchar *sink_caps, const gchar *source_caps);
+
+/* For @info with one of GST_DETECT_FORMATS. */
+DetPixelFormat gst_detect_pixel_format_of (const GstVideoInfo *info);
+
+/* Answers the allocation query of an in-place element with downstream's needs.
+ * Boxes are in the frame that the caps describe, so upstream has to crop. */
+gboolean gst_detect_pass_allocation (GstPad *srcpad, GstQuery *query);
+
+/* Has every pool of an allocation query hold @count more buffers. */
+void gst_detect_reserve_buffers (
+    GstQuery *query, guint frame_size, guint count);
