@@ -12,34 +12,30 @@ config.set('HAVE_AVX2', with_avx2)
 # Sanitizers make unrolled code slow to compile.
 unrolled = get_option('b_sanitize') == 'none' ? ['optimization=3'] : []
 
-# Each is a name, sources, compiler flags and options.
-tuned = [
+# Inner loops, each with its compiler flags and options.
+routines = [
+  ['pixels-avx2.c', [], []],
   # Unrolled, the loops that the compiler has vectorised stay in registers.
-  ['sieve', 'cascade/sieve-routines.c', '-funroll-loops', []],
+  ['cascade/sieve-routines.c', '-funroll-loops', []],
+  ['cascade/sieve-integrals-avx2.c', [], []],
+  ['cascade/sieve-stages-avx2.c', [], []],
   # No result changes without errno and traps, and the scalar loops vectorise.
-  ['hog', 'hog/hog-routines.c', ['-fno-math-errno', '-fno-trapping-math'], unrolled],
+  ['hog/hog-routines.c', ['-fno-math-errno', '-fno-trapping-math'], unrolled],
+  ['hog/hog-routines-avx2.c', [], unrolled],
 ]
-if with_avx2
-  tuned += [
-    ['avx2', ['pixels-avx2.c', 'cascade/sieve-integrals-avx2.c',
-      'cascade/sieve-stages-avx2.c'], avx2_args, []],
-    ['hog-avx2', 'hog/hog-routines-avx2.c', avx2_args, unrolled],
-  ]
-endif
 if with_hessian
   cpu_sources += files('keypoints/keypoint-finder.c')
-  tuned += [['hessian', 'keypoints/hessian-rows.c',
-    '-DROWS_TABLE=det_hessian_rows_plain', ['optimization=3']]]
-  if with_avx2
-    tuned += [['hessian-avx2', 'keypoints/hessian-rows.c',
-      ['-DROWS_TABLE=det_hessian_rows_avx2', avx2_args], ['optimization=3']]]
-  endif
+  routines += [['keypoints/hessian-routines.c', [], ['optimization=3']],
+    ['keypoints/hessian-routines-avx2.c', [], ['optimization=3']]]
 endif
-foreach part : tuned
-  engine_libraries += static_library(part[0], part[1],
-    c_args: part[2],
-    override_options: part[3],
-    include_directories: project_includes,
-    dependencies: glib_dep,
-    pic: true)
+foreach file : routines
+  is_avx2 = file[0].endswith('-avx2.c')
+  if with_avx2 or not is_avx2
+    engine_libraries += static_library(file[0].underscorify(), file[0],
+      c_args: [file[1], is_avx2 ? avx2_args : []],
+      override_options: file[2],
+      include_directories: project_includes,
+      dependencies: glib_dep,
+      pic: true)
+  endif
 endforeach

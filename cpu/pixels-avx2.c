@@ -88,7 +88,7 @@ luma (const DetLumaFormat *format, const guint8 *row, guint8 *gray, gint width)
         narrow_to_bytes (
             narrow_to_words (luma_of_eight (&with, row + x * bytes, is_rgb),
                 luma_of_eight (&with, row + (x + 8) * bytes, is_rgb))));
-  det_pixel_routines (0).luma (format, row + x * bytes, gray + x, width - x);
+  det_pixel_routines_plain.luma (format, row + x * bytes, gray + x, width - x);
 }
 
 #define MAX_LOADS 8
@@ -225,7 +225,7 @@ resize (
     const DetPlane *source, DetSize size, gint x, gint y, const DetPlane *part)
 {
   if (source->width < 16 || part->width < BLOCK)
-    det_pixel_routines (0).resize (source, size, x, y, part);
+    det_pixel_routines_plain.resize (source, size, x, y, part);
   else if (load_covers (source, size, 8))
     resize_with_loads (source, size, x, y, part, 1);
   else if (load_covers (source, size, 4))
@@ -245,7 +245,7 @@ add_row (const guint8 *row, guint32 *sums, gint width)
     store (sums + x,
         _mm256_add_epi32 (
             load (sums + x), _mm256_cvtepu8_epi32 (_mm_loadu_si64 (row + x))));
-  det_pixel_routines (0).add_row (row + x, sums + x, width - x);
+  det_pixel_routines_plain.add_row (row + x, sums + x, width - x);
 }
 
 const DetPixelRoutines det_pixel_routines_avx2 = { luma, resize, add_row };

@@ -1,5 +1,3 @@
-#include "config.h"
-
 #include "cpu/pixels.h"
 
 #include "engine/device/resize.h"
@@ -62,12 +60,4 @@ add_row (const guint8 *row, guint32 *sums, gint width)
     sums[x] += row[x];
 }
 
-DetPixelRoutines
-det_pixel_routines (DetCpuFlags flags)
-{
-#ifdef HAVE_AVX2
-  if (flags & DET_CPU_AVX2)
-    return det_pixel_routines_avx2;
-#endif
-  return (DetPixelRoutines){ luma, resize, add_row };
-}
+const DetPixelRoutines det_pixel_routines_plain = { luma, resize, add_row };

@@ -1,4 +1,4 @@
-/* The routines that make gray pixels, as a table that SIMD code overwrites. */
+/* The routines that make gray pixels, for each instruction set. */
 
 #pragma once
 
@@ -15,9 +15,8 @@ typedef struct {
   void (*add_row) (const guint8 *row, guint32 *sums, gint width);
 } DetPixelRoutines;
 
-DetPixelRoutines det_pixel_routines (DetCpuFlags flags);
-
-extern const DetPixelRoutines det_pixel_routines_avx2;
+extern const DetPixelRoutines det_pixel_routines_plain, det_pixel_routines_avx2;
+#define det_pixel_routines(flags) DET_CPU_ROUTINES (det_pixel_routines, flags)
 
 static inline guint8 *
 det_plane_row (const DetPlane *plane, gint y)

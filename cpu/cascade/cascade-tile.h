@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "cpu/cpu.h"
+#include "cpu/window/levels.h"
 #include "engine/cascade/cascade-model.h"
 
 /* A row of windows is one 64-bit mask, and a tile's integrals fit the cache. */

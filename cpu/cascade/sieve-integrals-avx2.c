@@ -74,9 +74,9 @@ add_below (
             load (above + layout->plane), coarse_gain (fine, row_sums, shift)));
 }
 
-static void
-integrate (const DetSieveLayout *shared, const guint8 *pixels, DetSize size,
-    guint16 *sums)
+void
+det_sieve_integrate_avx2 (const DetSieveLayout *shared, const guint8 *pixels,
+    DetSize size, guint16 *sums)
 {
   const DetSieveLayout layout = *shared; /* which no store can alias */
   const Shift shift = coarse_shift (&layout);
@@ -147,8 +147,9 @@ tilt_entries (const DetSieveLayout *layout, guint16 *upright, gint left,
   }
 }
 
-static void
-integrate_tilted (const DetSieveLayout *shared, DetSize size, guint16 *sums)
+void
+det_sieve_integrate_tilted_avx2 (
+    const DetSieveLayout *shared, DetSize size, guint16 *sums)
 {
   const DetSieveLayout layout = *shared;
   const Shift shift = coarse_shift (&layout);
@@ -277,9 +278,9 @@ measure_row (const VectorColumns *before, gint windows, gint width, gint step,
   return textured;
 }
 
-static void
-measure (const DetSieveLayout *layout, const guint8 *pixels, DetSize grid,
-    gint16 *deviations, DetWindowSet *textured)
+void
+det_sieve_measure_avx2 (const DetSieveLayout *layout, const guint8 *pixels,
+    DetSize grid, gint16 *deviations, DetWindowSet *textured)
 {
   const guint8 *inner = pixels + DET_SIEVE_STRIDE + 1;
   gint step = layout->step, windows = det_whole_groups (grid.width);
@@ -301,12 +302,4 @@ measure (const DetSieveLayout *layout, const guint8 *pixels, DetSize grid,
         : measure_row (&before, windows, width, 2, per_pixel, deviations);
     deviations += DET_TILE_COLUMNS;
   }
-}
-
-void
-det_sieve_integrals_avx2 (DetSieveRoutines *routines)
-{
-  routines->integrate = integrate;
-  routines->integrate_tilted = integrate_tilted;
-  routines->measure = measure;
 }

@@ -1,8 +1,6 @@
 /* The specification of the sieve's routines. The loops over a group's windows
  * are kept simple enough for compilers to vectorise for any processor. */
 
-#include "config.h"
-
 #include "cpu/cascade/sieve-routines.h"
 
 #include <string.h>
@@ -252,17 +250,5 @@ lbp_stage (
     failed[i] = run_group (stage, in->sums + in->groups[i].corner, NULL, TRUE);
 }
 
-DetSieveRoutines
-det_sieve_routines (DetCpuFlags flags)
-{
-  DetSieveRoutines routines = { integrate, integrate_tilted, measure,
-    haar_stage, lbp_stage };
-
-#ifdef HAVE_AVX2
-  if (flags & DET_CPU_AVX2) {
-    det_sieve_integrals_avx2 (&routines);
-    det_sieve_stages_avx2 (&routines);
-  }
-#endif
-  return routines;
-}
+const DetSieveRoutines det_sieve_routines_plain = { integrate, integrate_tilted,
+  measure, haar_stage, lbp_stage };

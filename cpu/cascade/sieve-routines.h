@@ -1,4 +1,4 @@
-/* The sieve's inner loops, as a table that SIMD code overwrites. */
+/* The sieve's inner loops, for each instruction set. */
 
 #pragma once
 
@@ -47,7 +47,13 @@ typedef struct {
   DetStageRoutine haar_stage, lbp_stage;
 } DetSieveRoutines;
 
-DetSieveRoutines det_sieve_routines (DetCpuFlags flags);
+extern const DetSieveRoutines det_sieve_routines_plain, det_sieve_routines_avx2;
+#define det_sieve_routines(flags) DET_CPU_ROUTINES (det_sieve_routines, flags)
 
-void det_sieve_integrals_avx2 (DetSieveRoutines *routines);
-void det_sieve_stages_avx2 (DetSieveRoutines *routines);
+/* The entries of the AVX2 table that have a file of their own. */
+void det_sieve_integrate_avx2 (const DetSieveLayout *layout,
+    const guint8 *pixels, DetSize size, guint16 *sums);
+void det_sieve_integrate_tilted_avx2 (
+    const DetSieveLayout *layout, DetSize size, guint16 *sums);
+void det_sieve_measure_avx2 (const DetSieveLayout *layout, const guint8 *pixels,
+    DetSize grid, gint16 *deviations, DetWindowSet *textured);

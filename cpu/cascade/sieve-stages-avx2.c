@@ -291,9 +291,6 @@ lbp_stage (
   run_stage (stage, in, TRUE, failed);
 }
 
-void
-det_sieve_stages_avx2 (DetSieveRoutines *routines)
-{
-  routines->haar_stage = haar_stage;
-  routines->lbp_stage = lbp_stage;
-}
+const DetSieveRoutines det_sieve_routines_avx2 = { det_sieve_integrate_avx2,
+  det_sieve_integrate_tilted_avx2, det_sieve_measure_avx2, haar_stage,
+  lbp_stage };

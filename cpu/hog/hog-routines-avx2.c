@@ -400,8 +400,5 @@ score_rows_avx2 (const DetHogBlockRow *blocks, gint width, gint n_windows,
   }
 }
 
-void
-det_hog_routines_use_avx2 (DetHogRoutines *routines)
-{
-  *routines = (DetHogRoutines){ votes_avx2, block_row_avx2, score_rows_avx2 };
-}
+const DetHogRoutines det_hog_routines_avx2 = { votes_avx2, block_row_avx2,
+  score_rows_avx2 };

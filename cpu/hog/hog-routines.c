@@ -1,7 +1,5 @@
 /* The scalar routines, which are the specification of the others. */
 
-#include "config.h"
-
 #include "cpu/hog/hog-routines.h"
 
 #include <string.h>
@@ -180,14 +178,5 @@ score_rows_c (const DetHogBlockRow *blocks, gint width, gint n_windows,
           rows[r].scores + i);
 }
 
-DetHogRoutines
-det_hog_routines (DetCpuFlags flags)
-{
-  DetHogRoutines routines = { votes_c, block_row_c, score_rows_c };
-
-#ifdef HAVE_AVX2
-  if (flags & DET_CPU_AVX2)
-    det_hog_routines_use_avx2 (&routines);
-#endif
-  return routines;
-}
+const DetHogRoutines det_hog_routines_plain = { votes_c, block_row_c,
+  score_rows_c };

@@ -1,4 +1,4 @@
-/* HOG's inner loops, as a table that SIMD code overwrites. */
+/* HOG's inner loops, for each instruction set. */
 
 #pragma once
 
@@ -50,7 +50,7 @@ typedef struct {
       const DetHogScoreRow *rows, gint n_rows);
 } DetHogRoutines;
 
-DetHogRoutines det_hog_routines (DetCpuFlags flags);
-void det_hog_routines_use_avx2 (DetHogRoutines *routines);
+extern const DetHogRoutines det_hog_routines_plain, det_hog_routines_avx2;
+#define det_hog_routines(flags) DET_CPU_ROUTINES (det_hog_routines, flags)
 
 DetHogBlockRule det_hog_block_rule (const DetWindowModel *model);

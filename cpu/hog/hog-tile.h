@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "cpu/cpu.h"
 #include "cpu/scratch.h"
+#include "cpu/window/levels.h"
 
 typedef struct {
   DetPatch windows;

@@ -1,12 +1,10 @@
 /* Keypoints on the CPU. Threads share bands of the integral, and then strips of
  * the octaves, whose responses never leave a worker's cache. */
 
-#include "config.h"
-
 #include <string.h>
 
 #include "cpu/device.h"
-#include "cpu/keypoints/hessian-rows.h"
+#include "cpu/keypoints/hessian-routines.h"
 #include "engine/keypoints/keypoints.h"
 
 #define BAND_ROWS 64
@@ -28,7 +26,7 @@ typedef struct {
 typedef struct {
   DetKeypointFinder parent;
   DetDevice *device;
-  const DetHessianRows *rows;
+  DetHessianRoutines routines;
   StripWorker *workers;
   guint n_workers;
 
@@ -75,7 +73,7 @@ integrate_band (gpointer data, guint band, guint worker)
   gint stride = self->integral.stride, width = self->gray.width;
 
   for (gint y = band * BAND_ROWS; y < end; y++) {
-    self->rows->integrate (
+    self->routines.integrate (
         self->integral.sums + y * stride, stride, sums, width);
     add_pixel_row (self, y, sums);
   }
@@ -112,7 +110,7 @@ search_row (const CpuFinder *self, StripWorker *worker, const gfloat *responses,
     octave.columns };
   guint8 *marks = (guint8 *) worker->marks->data;
 
-  self->rows->shortlist (marks, around, count, self->settings.threshold);
+  self->routines.shortlist (marks, around, count, self->settings.threshold);
   for (guint8 *mark = marks; (mark = memchr (mark, 1, marks + count - mark));
        mark++) {
     DetBlob blob;
@@ -136,8 +134,8 @@ search_strip (gpointer data, guint index, guint worker_index)
 
   for (gint row = strip->first_row - 1; row <= strip->end_row; row++) {
     for (gint layer = 0; layer < DET_HESSIAN_LAYERS; layer++)
-      self->rows->respond (responses + layer * octave.columns, self->integral,
-          octave, layer, row);
+      self->routines.respond (responses + layer * octave.columns,
+          self->integral, octave, layer, row);
     for (gint layer = 1; layer <= 2 && row > strip->first_row; layer++)
       search_row (self, worker, responses - row_stride, octave, layer, row - 1);
     responses += row_stride;
@@ -260,16 +258,6 @@ finder_free (DetKeypointFinder *finder)
   g_free (self);
 }
 
-static const DetHessianRows *
-choose_rows (DetDevice *device)
-{
-#ifdef HAVE_AVX2
-  if (DET_CPU_DEVICE (device)->flags & DET_CPU_AVX2)
-    return &det_hessian_rows_avx2;
-#endif
-  return &det_hessian_rows_plain;
-}
-
 DetKeypointFinder *
 det_cpu_keypoint_finder_new (DetDevice *device, GError **error)
 {
@@ -279,7 +267,7 @@ det_cpu_keypoint_finder_new (DetDevice *device, GError **error)
 
   self->parent.ops = &ops;
   self->device = det_device_ref (device);
-  self->rows = choose_rows (device);
+  self->routines = det_hessian_routines (DET_CPU_DEVICE (device)->flags);
   self->sums = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->column_sums = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->strips = g_array_new (FALSE, FALSE, sizeof (Strip));

@@ -1,3 +1,5 @@
+#include "cpu/window/levels.h"
+
 #include "cpu/device.h"
 #include "cpu/scratch.h"
 

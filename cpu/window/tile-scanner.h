@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "cpu/cpu.h"
+#include "cpu/window/levels.h"
 
 typedef struct DetTileScanner DetTileScanner;
 

@@ -1,7 +1,8 @@
-/* Plain loops that the compiler vectorises. Built once for each instruction
- * set, with the name of its table in ROWS_TABLE. */
+/* Plain loops, which the compiler vectorises once for each instruction set. */
 
-#include "cpu/keypoints/hessian-rows.h"
+#pragma once
+
+#include "cpu/keypoints/hessian-routines.h"
 
 static void
 integrate (guint32 *restrict row, gint stride,
@@ -36,7 +37,8 @@ respond (gfloat *responses, DetHessianIntegral integral, DetOctave octave,
   const guint32 *origin = det_hessian_origin (integral, octave.index, 0, row);
   gint stride = integral.stride, columns = octave.columns;
 
-  /* Nearly all samples are in the first two, whose loads a constant tames. */
+  /* The first two octaves have nearly all samples. With a constant octave the
+   * compiler knows the spacing of the loads, and can vectorise them. */
   if (octave.index == 0)
     respond_in_octave (responses, origin, stride, 0, layer, columns);
   else if (octave.index == 1)
@@ -60,5 +62,3 @@ shortlist (guint8 *restrict marks, DetNeighbourhood first, gint count,
     marks[x] = det_neighbourhood_at (first, x, 0, 0) >= bar;
   }
 }
-
-const DetHessianRows ROWS_TABLE = { integrate, respond, shortlist };

@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include <glib.h>
-
+#include "cpu/cpu.h"
 #include "engine/keypoints/hessian-math.h"
 
 typedef struct {
@@ -17,6 +16,9 @@ typedef struct {
    * that none of its 6 nearest neighbours beats, else to 0. */
   void (*shortlist) (
       guint8 *marks, DetNeighbourhood first, gint count, gfloat threshold);
-} DetHessianRows;
+} DetHessianRoutines;
 
-extern const DetHessianRows det_hessian_rows_plain, det_hessian_rows_avx2;
+extern const DetHessianRoutines det_hessian_routines_plain,
+    det_hessian_routines_avx2;
+#define det_hessian_routines(flags) \
+  DET_CPU_ROUTINES (det_hessian_routines, flags)
