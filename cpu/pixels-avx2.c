@@ -115,7 +115,7 @@ plan_block (Gather *block, gint loads, gdouble ratio, gint first, gint length)
   for (gint i = 0, start = 0; i < BLOCK; i++) {
     DetTap tap = det_resize_tap (ratio, first + i, length);
     gint run = i % (BLOCK / 2) * loads / (BLOCK / 2);
-    /* A weight of 256 fits no byte: take half of one pixel twice. */
+    /* A byte cannot hold 256, so the pixel is weighed twice by 128. */
     gboolean single = tap.weight % 256 == 0;
 
     if ((i & (each - 1)) == 0)
@@ -173,7 +173,7 @@ resize_row (const DetPlane *source, DetTap down, const Gather *blocks,
   }
 }
 
-/* The runs of a row are too short for the processor to see them coming. */
+/* The hardware prefetcher does not follow such short runs of a row. */
 DET_SPECIALISED void
 prefetch_rows (const DetPlane *source, DetTap down, gint first, gint last)
 {

@@ -37,7 +37,7 @@ det_cuda_buffer_reserve (DetCudaBuffer *buffer, DetMemoryKind kind, gsize size,
     return TRUE;
 
   if (buffer->data) {
-    /* A size that has changed once, as with `within`, will change again. */
+    /* Leave room: a size that changed once, as with `within`, will again. */
     size = MAX (size, buffer->size + buffer->size / 4);
     if (!det_cuda_stream_wait (user, error))
       return FALSE;

@@ -52,7 +52,8 @@ coarse_shift (const DetSieveLayout *layout)
     _mm256_set1_epi16 ((1 << layout->shift) - 1) };
 }
 
-/* What a coarse entry gains. The bits it dropped are still in the fine one. */
+/* How much a coarse (shifted) entry grows when @gain is added. The low bits
+ * that the shift dropped are read back from the fine entry. */
 static inline __m256i
 coarse_gain (__m256i fine, __m256i gain, Shift shift)
 {

@@ -229,8 +229,8 @@ recast_node (const Source *source, gint root, gint index, gdouble scale)
   return out;
 }
 
-/* Penalty units for one of the stage's sum: all that it can spare is one less
- * than a failure. */
+/* Converts leaf values to penalties, scaled so that a window which only just
+ * passes the stage gets DET_SIEVE_FAILED - 1. */
 static gdouble
 penalty_scale (const Source *source, const DetCascadeStage *stage)
 {

@@ -120,7 +120,8 @@ sum_strips (
   DET_UNROLLED
   for (gint i = 0; i < 4; i++) {
     corners[i] = load (start + node->corners[i]);
-    /* Each cell has one such corner, and its sum then compares as signed. */
+    /* Flips the top bit of one corner of every cell, so that the cells'
+     * unsigned sums can be compared with signed instructions. */
     if (row % 2 == 1 && i % 2 == 1)
       corners[i] =
           _mm256_xor_si256 (corners[i], _mm256_set1_epi16 (G_MININT16));

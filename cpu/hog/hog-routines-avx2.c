@@ -1,5 +1,5 @@
 /* Each lane holds another cell, so that all sums are vertical and a row of
- * blocks comes out as the scores read it. Votes are not scattered: every bin
+ * blocks comes out as the scores read it. VotePair are not scattered: every bin
  * takes every pixel, under a mask. */
 
 #include "cpu/hog/hog-routines.h"
@@ -11,22 +11,22 @@
 
 #define CELL DET_HOG_CELL
 #define RIMMED (CELL + 2)
-/* A tenth bin takes what wraps round to the first. */
+/* Votes past the last bin go to a tenth, later added to the first. */
 #define BIN_PAIRS 5
-/* With two groups of windows, these fill the registers. */
+/* This many rows of two groups of windows fill the registers. */
 #define MAX_SCORE_ROWS 6
 
-/* The last three hold their answer in the sign bit. */
+/* The is_ fields are true where their sign bit is set. */
 typedef struct {
   __m256 magnitude, tangent;
   __m256 is_steep, is_left, is_up;
 } Gradient;
 
-/* A pixel votes in one even and one odd bin, each given as its pair. */
+/* A pixel votes in one even and one odd bin, each stored as its number / 2. */
 typedef struct {
   __m256i pairs[2];
   __m256 shares[2];
-} Votes;
+} VotePair;
 
 /* By the bin and a block's upper or lower cell. */
 typedef __m256 ColumnSums[2 * BIN_PAIRS][2];
@@ -174,7 +174,7 @@ unpack_row (const DetHogBlockRule *rule, const guint8 *row, gboolean gamma,
           splat (rule->intensities[row[DET_HOG_GROUP * CELL]]), 0x80);
 }
 
-INLINE Votes
+INLINE VotePair
 split_vote (__m256 magnitude, __m256 angle)
 {
   __m256 place = angle - splat (0.25f);
@@ -185,7 +185,7 @@ split_vote (__m256 magnitude, __m256 angle)
   __m256 distance = absolute (place - _mm256_cvtepi32_ps (even));
   __m256 odd_share = (magnitude + magnitude) * distance;
 
-  return (Votes){ { even, _mm256_cvttps_epi32 (place) },
+  return (VotePair){ { even, _mm256_cvttps_epi32 (place) },
     { magnitude - odd_share, odd_share } };
 }
 
@@ -193,7 +193,7 @@ split_vote (__m256 magnitude, __m256 angle)
  * to overlap with the next ones. */
 static void
 vote_column (const AngleScale *scale, __m256 (*in)[RIMMED], gint x,
-    gboolean is_signed, Votes *votes)
+    gboolean is_signed, VotePair *votes)
 {
   Gradient gradients[CELL];
   __m256 angles[CELL];
@@ -226,7 +226,7 @@ add_weighted (const DetHogAxisWeights *weights, gint i, __m256 value,
 /* Completes a column of the blocks that end in this row, and starts the next.
  */
 static void
-sum_down (const DetHogAxisWeights *weights, const Votes *votes,
+sum_down (const DetHogAxisWeights *weights, const VotePair *votes,
     ColumnSums upper, ColumnSums whole)
 {
   for (gint pair = 0; pair < BIN_PAIRS; pair++) {
@@ -327,7 +327,7 @@ block_row_avx2 (const DetHogBlockRule *rule, const guint8 *pixels, gint stride,
   GroupState *groups = (GroupState *) state;
   gint last = n_cells / DET_HOG_GROUP - 1;
   __m256 in[RIMMED][RIMMED];
-  Votes votes[CELL];
+  VotePair votes[CELL];
   ColumnSums columns[CELL];
 
   for (gint g = last; g >= 0; g--) {
@@ -391,7 +391,8 @@ score_rows_avx2 (const DetHogBlockRow *blocks, gint width, gint n_windows,
       gint first = n_rows * pass / n_passes;
       gint count = n_rows * (pass + 1) / n_passes - first;
 
-      /* Gives each count its own copy of the loop. */
+      /* Unrolled, so that each call is compiled for a constant number of rows.
+       */
       UNROLL
       for (gint fixed = 1; fixed <= MAX_SCORE_ROWS; fixed++)
         if (count == fixed)

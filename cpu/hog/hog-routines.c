@@ -18,7 +18,7 @@ typedef struct {
   gfloat shares[2][DET_HOG_CELL][DET_HOG_CELL];
 } CellVotes;
 
-/* By the parts across, the bin, and the parts down. */
+/* Indexed by horizontal weight, bin and vertical weight. */
 typedef struct {
   ColumnSums of[AXIS_PARTS];
 } CellSums;
@@ -63,8 +63,7 @@ fast_vote (const DetHogShape *shape, gfloat dx, gfloat dy)
       det_hog_unfold_angle (t * series, dx, dy));
 }
 
-/* Apart from the look-ups and the sums, so that the compiler can vectorise it.
- */
+/* Separate from the look-ups and sums, so that the compiler vectorises it. */
 static void
 vote_cell (const DetHogBlockRule *rule, const guint8 *pixels, gint stride,
     CellVotes *restrict votes)

@@ -80,7 +80,7 @@ pack_terms (Draft *draft)
   spread_over_banks (draft);
 
   for (gint round = 0; round < draft->n_rounds; round++) {
-    /* An idle lane repeats another's address, which costs nothing. */
+    /* An idle lane reads another lane's address, which causes no conflict. */
     gint busy_offset = 0;
 
     for (gint lane = 0; lane < DET_WARP; lane++) {

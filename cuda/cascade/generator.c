@@ -128,7 +128,8 @@ write_lbp_test (Writer *writer, const DetPlacedNode *node)
   for (gint i = 0; i < 8; i++)
     words[i] = compute (writer, "mov.b32", "0x%x", node->categories[i]);
 
-  /* The code's low bits make a shift; each high one halves the words left. */
+  /* The LBP code selects one of 256 bits: its low five bits give the shift in a
+   * word, and each higher bit picks one half of the remaining words. */
   gint centre = write_lbp_cell (writer, corners, DET_LBP_CENTRE_CELL);
   gint shift = compute (writer, "mov.b32", "0");
   for (gint bit = 0; bit < 8; bit++) {

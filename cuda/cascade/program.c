@@ -67,7 +67,7 @@ upload_tables (DetCudaProgram *self, const DetChunks *chunks,
   return TRUE;
 }
 
-/* To the device's limit, since all models share the table-driven kernel. */
+/* Allows the device's maximum, as other models use the same kernel. */
 static gboolean
 allow_shared_memory (DetCudaProgram *self, CUfunction kernel, GError **error)
 {

@@ -26,7 +26,7 @@ make_shape (const DetWindowModel *model, gint width, gint rows)
   return shape;
 }
 
-/* The one with the most windows within @bytes; none has no rows. */
+/* The shape with the most windows that fits @bytes; 0 rows if none fits. */
 static DetTileShape
 largest_shape (const DetWindowModel *model, gint bytes)
 {
@@ -48,8 +48,8 @@ gboolean
 det_tile_shape_choose (const DetCudaDevice *device, const DetWindowModel *model,
     DetTileShape *shape)
 {
-  /* More blocks fill each other's barriers; larger tiles have less overlap and
-   * more even queues. */
+  /* With more blocks, one can run while another waits at a barrier. Larger
+   * tiles overlap less, and their queues are more even. */
   for (gint blocks = MAX_BLOCKS; blocks > 0; blocks--) {
     gint bytes = MIN (
         device->shared_per_multiprocessor / blocks, device->shared_per_block);

@@ -9,8 +9,8 @@
 #define QUOTE_TOKEN(token) #token
 #define QUOTE(macro) QUOTE_TOKEN (macro)
 
-/* As nvcc compiles it this decides nothing, which makes the same kernel its own
- * table-driven fallback. */
+/* The place where a model's generated stages are inserted. Without them the
+ * verdict stays open, and the kernel goes on to read its tables. */
 #define RUN_GENERATED(marker, verdict, stage, window, norm) \
   asm volatile("{\n.reg .b32 stage, window, verdict;\n.reg .f32 norm;\n" \
                "mov.b32 stage, %1;\nmov.b32 window, %2;\nmov.f32 norm, %3;\n" \

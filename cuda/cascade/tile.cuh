@@ -159,7 +159,7 @@ private:
         float norm = exists;
 
         if (!cascade.is_lbp) {
-          /* A norm replaces a sum that only windows to its left needed. */
+          /* The norm overwrites a sum of squares that is no longer needed. */
           norm = exists ? compute_norm (window) : 0;
           __syncwarp ();
           window[shape.norms] = __float_as_uint (norm);
@@ -237,7 +237,8 @@ private:
     }
   }
 
-  /* Windows live for very different times, so warps draw tickets for them. */
+  /* Some windows take far longer than others, so each warp fetches its next one
+   * from a shared counter. */
   __device__ void
   finish_by_warps (int first_stage, int turn)
   {

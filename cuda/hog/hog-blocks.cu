@@ -131,7 +131,7 @@ __launch_bounds__ (THREADS, 5)
 {
   __shared__ float gamma[256];
   __shared__ int row_starts[PIXEL_ROWS];
-  /* Two of each take turns, so that a row of cells needs one barrier. */
+  /* Double-buffered, so that a row of cells needs only one barrier. */
   __shared__ float pixels[2][CELL][THREADS + 2];
   __shared__ __align__ (16) float columns[2][2 * BINS][COLUMNS_PITCH];
 

@@ -75,7 +75,7 @@ bucket_of (const DetBlob &blob)
   return min (below_top >> 16, BUCKETS - 1u);
 }
 
-/* Nothing is sorted if some were left out: the host makes room and repeats. */
+/* If the list overflowed, skip the sort: the host enlarges it and repeats. */
 __device__ uint32_t
 count_sortable (const DetHessianArguments &args)
 {

@@ -107,7 +107,8 @@ serve (gpointer data)
   for (;;) {
     PoolJob *job = find_job ();
 
-    /* Keeping to one number keeps its scratch memory in this core's cache. */
+    /* The same worker number each time keeps its scratch memory in the cache.
+     */
     if (!job)
       pthread_cond_wait (&pool.wake, &pool.lock);
     else if (job->free_workers >> own & 1)

@@ -80,7 +80,7 @@ read_weights (DetStorage *storage, const DetEntry *list, DetHogModel *model)
   guint found = det_entry_count_words (list), length = hog->n_weights;
   DetNumbers numbers = det_entry_numbers (storage, list, found);
 
-  /* A word that is no number explains more than a wrong count. */
+  /* Report a word that is not a number before a wrong count. */
   hog->weights = g_new0 (gfloat, length);
   for (guint i = 0; i < found && i <= length; i++)
     *(i < length ? &hog->weights[i] : &hog->bias) =

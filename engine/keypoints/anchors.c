@@ -139,7 +139,7 @@ det_anchors_match (DetAnchors *self, const DetKeypoint *points, guint n_points)
   g_return_if_fail (n_points <= self->max_points);
 
   fill_bins (self, points, n_points);
-  /* The oldest come first, and so get the first choice. */
+  /* Older anchors come first in the list, and so are matched first. */
   for (guint i = 0; i < self->anchors->len; i++) {
     DetAnchor *anchor = &g_array_index (self->anchors, DetAnchor, i);
     gint partner = find_partner (self, points, &anchor->point);

@@ -7,9 +7,9 @@
 #define WATCH_THRESHOLD 0.5f
 #define WATCH_POINTS 4096u
 
-/* Looking more often adds cost and no knowledge. */
+/* Checking more often costs time and finds nothing more. */
 #define MIN_LOOK_SECONDS 0.09
-/* One frame after a gap does not show what happened in all of it. */
+/* A frame after a long gap counts for no more than this. */
 #define MAX_LOOK_SECONDS 1.0
 /* The learnt thumbnail is a mean over about this long. */
 #define VIEW_SECONDS 4.0
@@ -27,7 +27,8 @@
 /* Blobs up to this scale are the first that a blur wipes out. */
 #define FINE_SCALE 3.0f
 
-/* What a cell keeps of its own if it is intact, or sharp. */
+/* The least share of its learnt response that an intact cell still has, and of
+ * its learnt detail that a sharp one has. */
 #define INTACT_RESPONSE 0.75
 #define SHARP_DETAIL 0.25
 
@@ -44,7 +45,7 @@ typedef struct {
 
 typedef struct {
   guint anchors, found;
-  /* Of the anchors that stronger new points cannot have crowded out. */
+  /* Only of anchors too strong to be pushed out of the list by new points. */
   gfloat expected_response, found_response;
   Detail learnt, present;
 } Cell;

@@ -11,7 +11,7 @@ typedef struct {
 } Edge;
 
 typedef struct {
-  /* The first leads to a column of this row's own, which stands for none. */
+  /* The first edge leads to a column of its own, which means no match. */
   Edge edges[1 + DET_MATCHER_MAX_OFFERS];
   guint n_edges;
   Edge taken;

@@ -21,11 +21,11 @@ static const gdouble SUDDEN_START = 0.07;
 /* Errors follow Student's distribution: detectors have outliers, and objects
  * turn more sharply than a Gaussian allows. */
 static const gdouble DEGREES_OF_FREEDOM = 8;
-/* The fit of a box that is exactly where a certain motion expects it. */
+/* The best fit: that of a box exactly where it was surely expected. */
 static const gdouble BEST_FIT = 9;
-/* However uncertain the motion is, in sizes. */
+/* The most, in box sizes, however uncertain the motion is. */
 static const gdouble MAX_REACH = 4;
-/* The sizes of distance that a unit of log size counts as. */
+/* A change of 1 in log size counts like a move of this many box sizes. */
 static const gdouble SIZE_DETOUR = 2;
 
 /* Keeps a prediction within what an int holds. */
@@ -192,8 +192,9 @@ det_motion_rescale (DetMotion *motion, gdouble x, gdouble y)
 /* Of the density, which has four dimensions. */
 #define EXPONENT ((DEGREES_OF_FREEDOM + 4) / 2)
 
-DetGate
-det_motion_gate (const DetMotion *motion, gdouble handicap, gdouble least_fit)
+DetForecast
+det_motion_forecast (
+    const DetMotion *motion, gdouble handicap, gdouble least_fit)
 {
   gdouble area = area_of (&motion->pose);
   gdouble noise = square (CENTRE_NOISE) * area;
@@ -203,7 +204,7 @@ det_motion_gate (const DetMotion *motion, gdouble handicap, gdouble least_fit)
 
   gdouble centre_variance = turning.centre_variance + noise;
   gdouble size_variance = motion->size_variance + square (SIZE_NOISE);
-  DetGate gate = {
+  DetForecast forecast = {
     .pose = motion->pose,
     .centre_weight = 1 / (DEGREES_OF_FREEDOM * centre_variance),
     .size_weight = 1 / (DEGREES_OF_FREEDOM * size_variance),
@@ -211,26 +212,26 @@ det_motion_gate (const DetMotion *motion, gdouble handicap, gdouble least_fit)
         fmax (least_fit, BEST_FIT - handicap - log (centre_variance / noise)),
   };
 
-  gate.reach = fmin (MAX_REACH * sqrt (area),
-      sqrt (expm1 (gate.best_fit / EXPONENT) / gate.centre_weight));
-  return gate;
+  forecast.reach = fmin (MAX_REACH * sqrt (area),
+      sqrt (expm1 (forecast.best_fit / EXPONENT) / forecast.centre_weight));
+  return forecast;
 }
 
 gboolean
-det_gate_reaches (const DetGate *gate, const DetPose *pose)
+det_forecast_reaches (const DetForecast *forecast, const DetPose *pose)
 {
-  return squared_distance (pose->centre, gate->pose.centre) <
-      square (gate->reach);
+  return squared_distance (pose->centre, forecast->pose.centre) <
+      square (forecast->reach);
 }
 
 gdouble
-det_gate_misfit (const DetGate *gate, const DetPose *pose)
+det_forecast_misfit (const DetForecast *forecast, const DetPose *pose)
 {
-  gdouble place = squared_distance (pose->centre, gate->pose.centre);
-  gdouble size = squared_distance (pose->log_size, gate->pose.log_size);
+  gdouble place = squared_distance (pose->centre, forecast->pose.centre);
+  gdouble size = squared_distance (pose->log_size, forecast->pose.log_size);
 
   return EXPONENT *
-      log1p (gate->centre_weight * place + gate->size_weight * size);
+      log1p (forecast->centre_weight * place + forecast->size_weight * size);
 }
 
 gdouble

@@ -49,17 +49,18 @@ typedef struct {
   DetPose pose;
   gdouble reach; /* no centre that is farther away fits */
   gdouble centre_weight, size_weight, best_fit;
-} DetGate;
+} DetForecast;
 
 /* The fit falls with the motion's uncertainty and by @handicap, but that of a
  * perfect box not below @least_fit. */
-DetGate det_motion_gate (
+DetForecast det_motion_forecast (
     const DetMotion *motion, gdouble handicap, gdouble least_fit);
 
-gboolean det_gate_reaches (const DetGate *gate, const DetPose *pose);
+gboolean det_forecast_reaches (
+    const DetForecast *forecast, const DetPose *pose);
 
 /* What @pose lacks of the best fit. */
-gdouble det_gate_misfit (const DetGate *gate, const DetPose *pose);
+gdouble det_forecast_misfit (const DetForecast *forecast, const DetPose *pose);
 
 /* The standard deviation of the centre, in sizes of the box. */
 gdouble det_motion_uncertainty (const DetMotion *motion);

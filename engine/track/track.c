@@ -4,7 +4,7 @@
 
 /* A track's belief is the mean confidence of about so many last boxes. */
 static const gdouble BELIEF_BOXES = 8;
-/* The boxes that a candidate needs more if they are barely confident enough. */
+/* How many more boxes a candidate needs if they are barely confident enough. */
 static const gdouble DOUBTFUL_HITS = 2;
 /* Clutter stands still, so an object that moves this many sizes is real even if
  * its boxes have only this share of the start confidence. */
@@ -19,7 +19,8 @@ static const gdouble CONTEST_DOUBT = 4;
 /* After a box with this misfit, the old course is kept for these seconds. */
 static const gdouble STRAY_MISFIT = 1;
 static const gdouble STRAY_SECONDS = 2;
-/* How far an heir's velocity may be from the old course's, as a share of it. */
+/* How far the velocity of a new object that takes over a track may be from that
+ * of the track's old course, as a share of it. */
 static const gdouble COURSE_TOLERANCE = 0.7;
 
 /* No box is predicted once the centre is less certain than this, in sizes. */
@@ -69,10 +70,10 @@ void
 det_track_continue (
     DetTrack *track, DetSighting *sighting, const DetObject *object)
 {
-  DetGate gate = det_motion_gate (&track->motion, 0, 0);
+  DetForecast forecast = det_motion_forecast (&track->motion, 0, 0);
 
   if (track->id != DET_NONE && track->old_course_left <= 0 &&
-      det_gate_misfit (&gate, &sighting->pose) > STRAY_MISFIT) {
+      det_forecast_misfit (&forecast, &sighting->pose) > STRAY_MISFIT) {
     track->old_course = track->motion;
     track->old_course_left = STRAY_SECONDS;
   }
@@ -171,9 +172,9 @@ has_taken_over_course (const DetTrack *track, const DetTrack *candidate)
       det_pose_distance (&track->old_course.pose, &track->motion.pose) > 1;
 }
 
-/* Objects do not come from nowhere. One that begins beside the way of a lost
- * track stopped or turned while it was hidden. One that goes on where a track
- * was heading before it veered passed behind what that track follows now. */
+/* A new object may be a known one. If it appears beside the path of a lost
+ * track, it stopped or turned while hidden. If it continues a course that a
+ * track has just left, that track jumped to something that passed in front. */
 gdouble
 det_track_distance_to_heir (const DetTrack *track, const DetTrack *candidate)
 {

@@ -1,9 +1,18 @@
-/* One object over time, and how far it is believed. Private to the tracker. */
+/* One object over time, and how far it is believed. */
 
 #pragma once
 
 #include "engine/track/sightings.h"
-#include "engine/track/tracker.h"
+
+typedef struct {
+  gdouble start_confidence; /* a weaker box only continues a track */
+  guint min_hits; /* boxes that a track needs before it is reported */
+  gdouble max_age; /* seconds without a box until a track ends */
+  gdouble max_prediction; /* seconds for which a missed box is predicted */
+  gdouble max_overlap; /* beyond which the weaker of two boxes is removed */
+  gboolean smooth; /* reports the filter's boxes, not the detector's */
+  gboolean drop_untracked;
+} DetTrackerSettings;
 
 typedef struct {
   gint64 id; /* DET_NONE while it is only a candidate */

@@ -103,7 +103,7 @@ resize (DetTracker *tracker, DetSize frame)
 static void
 advance (DetTracker *tracker, gdouble seconds)
 {
-  /* A slow camera's ordinary step is no gap, however long it is. */
+  /* A camera's usual time between frames never counts as a gap. */
   gdouble max_age = fmax (
       tracker->settings.max_age, 1.5 * fmin (seconds, tracker->last_step));
   guint n_kept = 0;
@@ -152,17 +152,17 @@ take_repeats (DetTracker *tracker)
 static void
 offer_sightings (DetTracker *tracker, guint row, const DetTrack *track)
 {
-  DetGate gate = det_motion_gate (&track->motion,
+  DetForecast forecast = det_motion_forecast (&track->motion,
       track->id == DET_NONE ? CANDIDATE_COST : 0,
       track->misses == 0 ? LEAST_FIT : 0);
-  DetSightingSpan near = det_sightings_near (
-      tracker->sightings, track->last.label, gate.pose.centre[0], gate.reach);
+  DetSightingSpan near = det_sightings_near (tracker->sightings,
+      track->last.label, forecast.pose.centre[0], forecast.reach);
 
   for (DetSighting *sighting = near.begin; sighting != near.end; sighting++) {
-    if (is_free (sighting) && det_gate_reaches (&gate, &sighting->pose))
+    if (is_free (sighting) && det_forecast_reaches (&forecast, &sighting->pose))
       det_matcher_offer (tracker->matcher, row,
           sighting - SIGHTING (tracker, 0),
-          gate.best_fit - det_gate_misfit (&gate, &sighting->pose) -
+          forecast.best_fit - det_forecast_misfit (&forecast, &sighting->pose) -
               WEAK_COST * (1 - sighting->confidence) -
               RIVALRY_COST * sighting->rivalry);
   }

@@ -2,23 +2,13 @@
 
 #pragma once
 
-#include "engine/base/results.h"
+#include "engine/track/track.h"
 
 /* Of the boxes in one frame that are tracked, and of all tracks. */
 #define DET_TRACKER_MAX_OBJECTS 4096
 #define DET_TRACKER_MAX_TRACKS (2 * DET_TRACKER_MAX_OBJECTS)
 
 typedef struct DetTracker DetTracker;
-
-typedef struct {
-  gdouble start_confidence; /* a weaker box only continues a track */
-  guint min_hits; /* boxes that a track needs before it is reported */
-  gdouble max_age; /* seconds without a box until a track ends */
-  gdouble max_prediction; /* seconds for which a missed box is predicted */
-  gdouble max_overlap; /* beyond which the weaker of two boxes is removed */
-  gboolean smooth; /* reports the filter's boxes, not the detector's */
-  gboolean drop_untracked;
-} DetTrackerSettings;
 
 extern const DetTrackerSettings det_tracker_defaults;
 

@@ -149,7 +149,7 @@ open_ledger (DetGate *self, const DetPlan *plan)
   g_array_set_size (ledger->changes, n_tiles);
 }
 
-/* The same level in @ledger, if it is still new there, or DET_NONE. */
+/* The same level in @ledger, if it has no history yet; else DET_NONE. */
 static gint
 find_account (const Ledger *ledger, const Account *wanted, guint start)
 {
@@ -164,7 +164,7 @@ find_account (const Ledger *ledger, const Account *wanted, guint start)
   return DET_NONE;
 }
 
-/* Regions that have not moved keep their history. */
+/* Areas that have not moved keep their history. */
 static void
 carry_over (DetGate *self, GArray *level_map)
 {

@@ -29,7 +29,7 @@ side_of (const DetPoint *ends, DetPoint point)
   return det_side_of_line (ends[0], ends[1], point) > 0 ? 1 : -1;
 }
 
-/* One that went round an end of the segment changes sides uncounted. */
+/* An object that walks round an end of the line is not counted. */
 static DetPassageChange
 change_sides (DetPassage *passage)
 {

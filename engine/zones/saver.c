@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Spares the flash memory of small boards. */
+/* Limits the writes, which wear out the flash memory of small boards. */
 #define PAUSE G_TIME_SPAN_SECOND
 
 struct DetSaver {

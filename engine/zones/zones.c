@@ -8,7 +8,7 @@
 #define INSET 1e-6
 /* How far a prediction is followed when a track ends, in sizes of its box. */
 #define GUESS_REACH 0.5
-/* In seconds: what a sum of frame periods may lack. */
+/* In seconds: allows for rounding in a sum of frame periods. */
 #define TIME_ROUNDING 1e-4
 
 const DetZonesSettings det_zones_defaults = { .margin = 0.25, .timeout = 5 };
@@ -154,7 +154,7 @@ new_visits (const Counter *counters, guint n_counters, GQuark label)
   return visits;
 }
 
-/* The side of a line that has moved means nothing any more. */
+/* If a line has moved, forget which side each object was on. */
 static gboolean
 succeeds (const Counter *heir, const Counter *old)
 {

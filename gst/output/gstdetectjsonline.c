@@ -142,7 +142,7 @@ append_array (GString *line, const gchar *lead, GArray *items,
   g_string_append_c (line, ']');
 }
 
-/* Another detector shows only by its objects. */
+/* Another plugin's detector is known only from the objects that it finds. */
 static gboolean
 was_scanned (const DetResults *results)
 {

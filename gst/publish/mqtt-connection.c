@@ -174,8 +174,8 @@ gst_detect_mqtt_connection_open (const GstDetectMqttSettings *settings,
   return g_steal_pointer (&self);
 }
 
-/* Keeps the socket open until the broker closes it. A broker whose last
- * acknowledgement bounces takes that for a crash, and sends the last will, even
+/* Keeps the socket open until the broker closes it. If its last acknowledgement
+ * meets a closed socket, a broker assumes a crash and sends the last will, even
  * after the next connection's status. */
 static void
 disconnect (GstDetectMqttConnection *self)
@@ -236,7 +236,7 @@ gst_detect_mqtt_connection_serve (
   GPollFD fds[] = { { mosquitto_socket (self->client), G_IO_IN, 0 },
     { wake_fd, G_IO_IN, 0 } };
 
-  /* During a TLS handshake it wants to write while it can only wait. */
+  /* In a TLS handshake libmosquitto asks to write while it waits to read. */
   if (up && mosquitto_want_write (self->client))
     fds[0].events |= G_IO_OUT;
   g_poll (fds, G_N_ELEMENTS (fds), up ? KEEP_ALIVE_POLL_MS : HANDSHAKE_POLL_MS);

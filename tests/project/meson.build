@@ -1,6 +1,8 @@
 test('properties', executable('properties', 'properties.c', dependencies: gst_deps),
   env: test_env, depends: plugin, suite: 'project', timeout: 300)
 
+test('layout', python, args: files('layout.py'), suite: 'project')
+
 parse_line = executable('parse-line', 'parse-line.c', dependencies: gst_deps)
 
 # These load the plugin into programs that no sanitizer has instrumented.
