@@ -19,11 +19,15 @@ gst_deps = [
   dependency('gstreamer-video-1.0'),
 ]
 with_hessian = get_option('hessian').allowed()
+protobuf_dep = dependency('libprotobuf-c', required: get_option('cnn'))
+protoc = find_program('protoc-c', 'protoc', required: get_option('cnn'), native: true)
+with_cnn = protobuf_dep.found() and protoc.found()
 
 config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 config.set('HAVE_HESSIAN', with_hessian)
+config.set('HAVE_CNN', with_cnn)
 project_includes = include_directories('.', 'include')
 
 subdir('include')

@@ -28,6 +28,9 @@ if with_hessian
   routines += [['keypoints/hessian-routines.c', [], ['optimization=3']],
     ['keypoints/hessian-routines-avx2.c', [], ['optimization=3']]]
 endif
+if with_cnn
+  subdir('cnn')
+endif
 foreach file : routines
   is_avx2 = file[0].endswith('-avx2.c')
   if with_avx2 or not is_avx2

@@ -35,3 +35,7 @@ engine_deps = [glib_dep, math_dep, dependency('threads')]
 engine_libraries = []
 
 subdir('draw')
+if with_cnn
+  engine_sources += files('cnn/input.c')
+  subdir('onnx')
+endif

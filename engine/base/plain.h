@@ -19,6 +19,9 @@ det_divide_up (int32_t dividend, int32_t divisor)
   return (dividend + divisor - 1) / divisor;
 }
 
+/* Of one object. */
+#define DET_MAX_LANDMARKS 5
+
 typedef struct {
   int32_t x, y, width, height;
 } DetBox;

@@ -13,6 +13,8 @@ typedef struct DetDevice DetDevice;
 typedef struct DetFrame DetFrame;
 typedef struct DetHeatGrid DetHeatGrid;
 typedef struct DetKeypointFinder DetKeypointFinder;
+typedef struct DetNetwork DetNetwork;
+typedef struct DetRunner DetRunner;
 typedef struct DetScanner DetScanner;
 typedef struct DetWindowModel DetWindowModel;
 
@@ -22,6 +24,9 @@ typedef DetScanner *(*DetScannerNew) (DetDevice *device, DetWindowModel *model,
 typedef struct {
   DetFrame *(*frame_new) (DetDevice *device, GError **error);
   DetScannerNew cascade_scanner_new, hog_scanner_new;
+  /* NULL in a build without cudacnn. */
+  DetRunner *(*runner_new) (
+      DetDevice *device, DetNetwork *network, GError **error);
   /* NULL in a build without cudahessian. */
   DetKeypointFinder *(*keypoint_finder_new) (DetDevice *device, GError **error);
   DetHeatGrid *(*heat_grid_new) (

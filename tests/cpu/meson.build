@@ -13,3 +13,7 @@ endforeach
 test('hog-routines',
   executable('hog-routines', 'hog-routines.c', dependencies: hog_test_dep),
   env: test_env, protocol: 'tap', suite: 'hog', timeout: 300)
+
+if with_cnn
+  subdir('cnn')
+endif
