@@ -114,6 +114,9 @@ static const DetDeviceOps device_ops = {
   .frame_new = det_cuda_frame_new,
   .cascade_scanner_new = det_cuda_cascade_scanner_new,
   .hog_scanner_new = det_cuda_hog_scanner_new,
+#ifdef HAVE_CNN
+  .runner_new = det_cuda_runner_new,
+#endif
 #ifdef HAVE_HESSIAN
   .keypoint_finder_new = det_cuda_keypoint_finder_new,
 #endif

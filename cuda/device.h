@@ -43,6 +43,8 @@ DetScanner *det_cuda_cascade_scanner_new (DetDevice *device,
     DetWindowModel *model, guint max_in_flight, GError **error);
 DetScanner *det_cuda_hog_scanner_new (DetDevice *device, DetWindowModel *model,
     guint max_in_flight, GError **error);
+DetRunner *det_cuda_runner_new (
+    DetDevice *device, DetNetwork *network, GError **error);
 DetKeypointFinder *det_cuda_keypoint_finder_new (
     DetDevice *device, GError **error);
 DetHeatGrid *det_cuda_heat_grid_new (

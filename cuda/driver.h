@@ -23,7 +23,10 @@
   CALL (cuMemsetD32Async) \
   CALL (cuStreamCreate) CALL (cuStreamDestroy) CALL (cuStreamWaitEvent) \
   CALL (cuEventCreate) CALL (cuEventDestroy) CALL (cuEventRecord) \
-  CALL (cuEventQuery) CALL (cuEventSynchronize)
+  CALL (cuEventQuery) CALL (cuEventSynchronize) \
+  CALL (cuGraphCreate) CALL (cuGraphDestroy) CALL (cuGraphAddKernelNode) \
+  CALL (cuGraphAddDependencies) CALL (cuGraphInstantiateWithFlags) \
+  CALL (cuGraphLaunch) CALL (cuGraphExecDestroy)
 /* clang-format on */
 
 typedef struct {

@@ -50,6 +50,12 @@ cuda_kernels = files('pixels.cu',
   'heat/heat.cu')
 # These become det_NAME_75_ptx and det_NAME_80_ptx as well.
 cuda_templates = files('cascade/cascade-shared.cu')
+if with_cnn
+  cuda_sources += files('cnn/graph.c', 'cnn/graph-pool.c', 'cnn/launches.c', 'cnn/runner.c',
+    'cnn/weights.c')
+  cuda_kernels += files('cnn/cnn-dense.cu', 'cnn/cnn-ends.cu', 'cnn/cnn-mixing.cu',
+    'cnn/cnn-separable.cu')
+endif
 if with_hessian
   cuda_sources += files('keypoints/keypoint-finder.c')
   cuda_kernels += files('keypoints/hessian.cu')

@@ -84,6 +84,17 @@ typedef struct {
   const float *weights, *bias;
 } DetFilter;
 
+typedef struct {
+  int32_t zoom; /* each pixel is repeated; 1 for none */
+  bool multiply;
+  DetActivation activation;
+} DetCombination;
+
+typedef struct {
+  int32_t heads, key_channels, value_channels;
+  float scale;
+} DetAttention;
+
 /* Where a step has no use for a tensor, or it is optional and absent, that is
  * DET_NO_TENSOR. No output overlaps a tensor that its step reads. */
 typedef enum {
@@ -118,15 +129,8 @@ typedef struct {
   int32_t input, addend, output, second_output;
 
   DetFilter dense, depthwise, pool;
-  struct {
-    int32_t zoom; /* each pixel is repeated; 1 for none */
-    bool multiply;
-    DetActivation activation;
-  } combine;
-  struct {
-    int32_t heads, key_channels, value_channels;
-    float scale;
-  } attention;
+  DetCombination combine;
+  DetAttention attention;
 
   /* The earlier steps that must have ended. Steps that do not wait for each
    * other, even indirectly, may run at the same time. */
