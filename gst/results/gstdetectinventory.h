@@ -3,7 +3,9 @@
 
 #pragma once
 
-#include "gst/results/gstdetectresults.h"
+#include <gst/video/video.h>
+
+#include "engine/base/results.h"
 
 /* The ROI params of Intel's DL Streamer, which other consumers know. */
 #define DETECTION_PARAM "detection"

@@ -1,7 +1,5 @@
 #include "gst/results/gstdetectmeta.h"
 
-#include "gst/results/gstdetectresults.h"
-
 /* Nothing in the meta depends on the frame's size, so every transform copies.
  * GStreamer 1.22.0's own copy is tied to the old buffer's reference count. */
 static gboolean

@@ -4,6 +4,8 @@
 
 #include <gst/cudadetect/results.h>
 
+void gst_detect_results_register (void);
+
 /* Whether an element such as videocrop kept the meta but dropped the boxes. */
 gboolean gst_detect_meta_lost_objects (
     GstBuffer *buffer, const GstStructure *meta);

@@ -5,6 +5,7 @@
 #include "gst/results/gstdetectanalytics.h"
 #include "gst/results/gstdetectinventory.h"
 #include "gst/results/gstdetectmeta.h"
+#include "gst/results/gstdetectresults.h"
 
 static GstStructure *
 edit_param (Roi *roi, const gchar *name)

@@ -6,8 +6,7 @@
 #include <gst/video/video.h>
 
 #include "engine/base/results.h"
-
-void gst_detect_results_register (void);
+#include "gst/results/gstdetectmeta.h"
 
 /* Replaces @results with all that @buffer carries, other detectors' objects
  * included. The points of zones last until the buffer's metas change. */
