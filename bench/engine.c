@@ -6,7 +6,9 @@
 
 #include "bench/measure.h"
 #include "engine/base/limits.h"
-#include "engine/detect/detector.h"
+#include "engine/cascade/cascade-model.h"
+#include "engine/catalog/catalog.h"
+#include "engine/hog/hog-model.h"
 
 typedef struct {
   const gchar *backend, *model, *size;
@@ -21,6 +23,9 @@ typedef struct {
   guint8 *pinned; /* a copy of the clip, or NULL */
   DetDevice *device;
   DetDetector *detector;
+  DetWindowSettings settings;
+  DetSearch *searches[DET_MAX_IN_FLIGHT]; /* used in turn */
+  guint n_submitted, n_collected;
   DetFrame *frames[DET_MAX_IN_FLIGHT];
   GAsyncQueue *idle, *busy; /* DetFrame */
   GArray *objects;
@@ -115,18 +120,21 @@ make_detector (Bench *bench)
           options->model, NULL, &error);
 
   bench_check (error);
+  det_check_range (
+      "max-in-flight", options->in_flight, 1, DET_MAX_IN_FLIGHT, &error);
+  bench_check (error);
   bench->detector =
       det_detector_new (bench->device, model, options->in_flight, &error);
   bench_check (error);
 
-  DetSettings settings = det_settings_for_model (model);
-  settings.upscale = options->upscale;
-  settings.hit_threshold = options->hit_threshold;
-  settings.motion_gate = options->motion_gate;
-  det_detector_configure (bench->detector, &settings, &error);
-  bench_check (error);
+  bench->settings = det_window_settings_for_model (DET_WINDOW_MODEL (model));
+  bench->settings.upscale = options->upscale;
+  bench->settings.hit_threshold = options->hit_threshold;
+  bench->settings.parent.motion_gate = options->motion_gate;
 
   for (gint i = 0; i < options->in_flight; i++) {
+    bench->searches[i] = det_search_new (bench->detector, &error);
+    bench_check (error);
     bench->frames[i] = det_frame_new (bench->device, &error);
     bench_check (error);
   }
@@ -137,33 +145,33 @@ submit (Bench *bench, DetFrame *frame, guint number)
 {
   const BenchClip *clip = &bench->clip;
   g_autoptr (GError) error = NULL;
-  DetPicture picture = {
-    .format = { .kind = DET_LUMA_8_BIT, .pixel_bytes = 1 },
-    .memory = bench->pinned ? DET_MEMORY_PINNED : DET_MEMORY_HOST,
-    .data = (bench->pinned ? bench->pinned : clip->data) +
+  DetSearch *search =
+      bench->searches[bench->n_submitted++ % bench->options.in_flight];
+  DetPlane gray = { (bench->pinned ? bench->pinned : clip->data) +
         number % clip->n_frames * clip->frame_size,
-    .stride = clip->width,
-    .width = clip->width,
-    .height = clip->height,
-  };
+    clip->width, clip->width, clip->height };
+  DetPicture picture = det_picture_of_gray (
+      &gray, bench->pinned ? DET_MEMORY_PINNED : DET_MEMORY_HOST);
 
-  if (det_frame_load (frame, &picture, &error))
-    det_detector_submit (bench->detector, frame, NULL, &error);
+  if (det_frame_load (frame, &picture, DET_FRAME_GRAY, &error))
+    det_search_submit (search, &bench->settings.parent, frame, NULL, &error);
   bench_check (error);
 }
 
-static DetScanReport
+static DetSearchReport
 collect (Bench *bench)
 {
   g_autoptr (GError) error = NULL;
-  DetScanReport report;
+  DetSearch *search =
+      bench->searches[bench->n_collected++ % bench->options.in_flight];
+  DetSearchReport report;
 
-  det_detector_collect (bench->detector, bench->objects, &report, &error);
+  det_search_collect (search, bench->objects, &report, &error);
   bench_check (error);
   return report;
 }
 
-/* Lets every slot and frame allocate its memory. */
+/* Lets every search and frame allocate its memory. */
 static void
 warm_up (Bench *bench)
 {
@@ -188,7 +196,7 @@ measure_latency (Bench *bench)
     gdouble start = bench_wall_ms ();
 
     submit (bench, bench->frames[0], i);
-    DetScanReport report = collect (bench);
+    DetSearchReport report = collect (bench);
     gdouble time = bench_wall_ms () - start;
 
     g_array_append_val (times, time);
@@ -247,9 +255,11 @@ device_mb (const Bench *bench)
 static void
 clear_bench (Bench *bench)
 {
-  det_detector_free (bench->detector);
-  for (gint i = 0; i < bench->options.in_flight; i++)
+  for (gint i = 0; i < bench->options.in_flight; i++) {
+    det_search_free (bench->searches[i]);
     det_frame_free (bench->frames[i]);
+  }
+  det_detector_unref (bench->detector);
   if (bench->pinned)
     bench->device->ops->input_free (
         bench->device, DET_MEMORY_PINNED, bench->pinned);

@@ -1,7 +1,7 @@
 /* Times keypoints on a raw gray 1080p clip: on the GPU, on the CPU and, where
  * it was installed at build time, with dlib.
  *
- * usage: keypoints-bench CLIP
+ * usage: bench-keypoints CLIP
  */
 
 #include "config.h"
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
   const Clip *clip;
-  DetKeypointFinder *finder;
+  DetKeypointFinder *finders[IN_FLIGHT];
   DetFrame *frames[IN_FLIGHT];
   GArray *keypoints;
 } Bench;
@@ -68,20 +68,22 @@ run (Bench *bench, guint count, guint depth, gdouble *times, GError **error)
 
   for (guint i = 0; i < count + depth; i++) {
     guint slot = i % depth;
-    DetPicture picture = { { .pixel_bytes = 1 }, bench->clip->memory,
-      frame_pixels (bench->clip, i), WIDTH, WIDTH, HEIGHT };
+    DetPicture picture = det_picture_of_gray (
+        &(DetPlane){ frame_pixels (bench->clip, i), WIDTH, WIDTH, HEIGHT },
+        bench->clip->memory);
 
     if (i >= depth) {
       if (!det_keypoint_finder_collect (
-              bench->finder, slot, bench->keypoints, error))
+              bench->finders[slot], bench->keypoints, error))
         return FALSE;
       times[i - depth] = now_ms () - last;
       last += times[i - depth];
     }
     if (i < count &&
-        !(det_frame_load (bench->frames[slot], &picture, error) &&
+        !(det_frame_load (
+              bench->frames[slot], &picture, DET_FRAME_GRAY, error) &&
             det_keypoint_finder_submit (
-                bench->finder, slot, bench->frames[slot], &settings, error)))
+                bench->finders[slot], bench->frames[slot], &settings, error)))
       return FALSE;
   }
   return TRUE;
@@ -107,20 +109,23 @@ measure (Bench *bench, const gchar *name, guint count, GError **error)
 static gboolean
 bench_device (DetDevice *device, const Clip *clip, guint rounds, GError **error)
 {
-  Bench bench = { clip, det_keypoint_finder_new (device, IN_FLIGHT, error),
+  Bench bench = { clip,
     .keypoints = g_array_new (FALSE, FALSE, sizeof (DetKeypoint)) };
-  gboolean done = bench.finder != NULL;
+  gboolean done = TRUE;
 
   for (guint i = 0; done && i < IN_FLIGHT; i++) {
-    bench.frames[i] = det_frame_new (device, error);
+    bench.finders[i] = det_keypoint_finder_new (device, error);
+    if (bench.finders[i])
+      bench.frames[i] = det_frame_new (device, error);
     done = bench.frames[i] != NULL;
   }
   done = done &&
       measure (&bench, device->description, rounds * clip->n_frames, error);
 
-  g_clear_pointer (&bench.finder, det_keypoint_finder_free);
-  for (guint i = 0; i < IN_FLIGHT; i++)
+  for (guint i = 0; i < IN_FLIGHT; i++) {
+    g_clear_pointer (&bench.finders[i], det_keypoint_finder_free);
     g_clear_pointer (&bench.frames[i], det_frame_free);
+  }
   g_array_unref (bench.keypoints);
   return done;
 }

@@ -6,9 +6,10 @@
 #include "engine/base/limits.h"
 #include "engine/cascade/cascade-layout.h"
 #include "tests/cpu/made-up-cascade.h"
+#include "tests/engine/common/searches.h"
 
 typedef struct {
-  const DetModel *model;
+  const DetWindowModel *model;
   DetPlacedNode *nodes;
   gint stride, plane;
   guint32 *sums; /* upright, squares and tilted */
@@ -35,7 +36,7 @@ integrate_tilted (const DetPlane *pixels, guint32 *tilted, gint stride)
 }
 
 static Reference
-reference_new (const DetModel *model, const DetPlane *pixels)
+reference_new (const DetWindowModel *model, const DetPlane *pixels)
 {
   gint stride = pixels->width + 1, plane = stride * (pixels->height + 1);
   guint32 *sums = g_new0 (guint32, 3 * plane);
@@ -49,10 +50,10 @@ reference_new (const DetModel *model, const DetPlane *pixels)
       square[stride + 1] = value * value + square[stride] + square[1] - *square;
     }
   }
-  if (model->cascade.has_tilted)
+  if (det_cascade_of (model)->has_tilted)
     integrate_tilted (pixels, sums + 2 * plane, stride);
   return (Reference){ model,
-    det_cascade_place (&model->cascade,
+    det_cascade_place (det_cascade_of (model),
         &(DetIntegralLayout){ 2, 1, 2 * stride, stride, 2 * plane }),
     stride, plane, sums };
 }
@@ -75,7 +76,7 @@ typedef enum {
 static Verdict
 judge (const Reference *self, gint x, gint y)
 {
-  const DetCascade *cascade = &self->model->cascade;
+  const DetCascade *cascade = det_cascade_of (self->model);
   const guint32 *window = self->sums + y * self->stride + x;
   gint right = self->model->window.width - 1;
   gint bottom = (self->model->window.height - 1) * self->stride;
@@ -149,7 +150,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (DetPlan, plan_clear)
 
 /* Adds a level in two patches side by side, and what they should find. */
 static void
-add_level (DetPlan *plan, const DetModel *model, const DetPlane *picture,
+add_level (DetPlan *plan, const DetWindowModel *model, const DetPlane *picture,
     DetSize size, gint step, GArray *expected)
 {
   g_autofree guint8 *data = g_malloc (size.width * size.height);
@@ -180,21 +181,12 @@ compare_hits (gconstpointer a, gconstpointer b)
 }
 
 static GArray *
-scan (DetModel *model, const DetPlane *picture, const DetPlan *plan,
+scan (DetWindowModel *model, const DetPlane *picture, const DetPlan *plan,
     guint workers, DetCpuFlags flags, GError **error)
 {
   g_autoptr (DetDevice) device = det_cpu_device_new (workers, flags);
-  g_autoptr (DetFrame) frame = det_frame_new (device, NULL);
-  DetScanner *scanner = device->ops->scanner_new (device, model, 1, NULL);
-  GArray *hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
+  GArray *hits = test_scan_plan (device, model, picture, plan, error);
 
-  g_assert_true (det_frame_load (frame,
-      &(DetPicture){ { DET_LUMA_8_BIT, .pixel_bytes = 1 }, DET_MEMORY_HOST,
-          picture->data, picture->stride, picture->width, picture->height },
-      NULL));
-  g_assert_true (scanner->ops->submit (scanner, 0, frame, plan, NULL));
-  scanner->ops->collect (scanner, 0, hits, error);
-  scanner->ops->free (scanner);
   g_array_sort (hits, compare_hits);
   return hits;
 }
@@ -202,7 +194,7 @@ scan (DetModel *model, const DetPlane *picture, const DetPlan *plan,
 static guint
 compare_scans (const MadeUpKind *kind, guint round)
 {
-  g_autoptr (DetModel) model = made_up_cascade (kind);
+  g_autoptr (DetWindowModel) model = made_up_cascade (kind);
   g_autoptr (GArray) expected = g_array_new (FALSE, FALSE, sizeof (DetHit));
   DetSize size = { kind->window.width + g_test_rand_int_range (130, 280),
     kind->window.height + g_test_rand_int_range (100, 150) };
@@ -250,7 +242,7 @@ test_sieve_is_tight (gconstpointer kind)
   guint failing = 0, kept = 0;
 
   for (gint round = 0; round < 8; round++) {
-    g_autoptr (DetModel) model = made_up_cascade (kind);
+    g_autoptr (DetWindowModel) model = made_up_cascade (kind);
     DetPatch tile = { 0, 0, 0, DET_TILE_COLUMNS, 64, 2, 2 };
     DetBox extent = det_windows_extent (&tile, model->window);
     DetPlane picture = made_up_picture (extent.width, extent.height);
@@ -279,7 +271,7 @@ static void
 test_too_many_hits (void)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (DetModel) model = det_model_parse (DET_MODEL_CASCADE,
+  g_autoptr (DetWindowModel) model = test_model_parse (DET_MODEL_CASCADE,
       "<opencv_storage><all><stageType>BOOST</stageType>"
       "<featureType>LBP</featureType><width>4</width><height>4</height>"
       "<featureParams><maxCatCount>256</maxCatCount></featureParams>"
@@ -287,15 +279,15 @@ test_too_many_hits (void)
       "<internalNodes>0 -1 0 0 0 0 0 0 0 0 0</internalNodes>"
       "<leafValues>1 1</leafValues></_></weakClassifiers></_></stages>"
       "<features><_><rect>0 0 1 1</rect></_></features></all></opencv_storage>",
-      NULL, &error);
+      NULL);
   DetSize size = { 2048, DET_MAX_HITS / 2048 + 16 };
   g_autofree guint8 *black = g_malloc0 (size.width * size.height);
   DetPlane picture = { black, size.width, size.width, size.height };
   g_auto (DetPlan) plan = plan_new (&picture);
   DetLevel level = { { 0, 0, size.width, size.height }, .size = size };
 
-  g_assert_no_error (error);
   DetPatch patch = whole_level (0, size, model->window, 1);
+
   g_array_append_val (plan.levels, level);
   g_array_append_val (plan.patches, patch);
 

@@ -20,10 +20,12 @@ set_up (Fixture *self, gconstpointer data)
 {
   self->device = det_cpu_device_new (3, det_cpu_flags ());
   self->frame = det_frame_new (self->device, NULL);
-  self->picture = (DetPicture){ { DET_LUMA_8_BIT, .pixel_bytes = 1 },
-    DET_MEMORY_HOST, check_input_new (STRIDE * HEIGHT, CHECK_RANDOM), STRIDE,
-    WIDTH, HEIGHT };
-  g_assert_true (det_frame_load (self->frame, &self->picture, NULL));
+  self->picture = det_picture_of_gray (
+      &(DetPlane){ check_input_new (STRIDE * HEIGHT, CHECK_RANDOM), STRIDE,
+          WIDTH, HEIGHT },
+      DET_MEMORY_HOST);
+  g_assert_true (
+      det_frame_load (self->frame, &self->picture, DET_FRAME_GRAY, NULL));
 }
 
 static void
@@ -31,27 +33,31 @@ tear_down (Fixture *self, gconstpointer data)
 {
   det_frame_free (self->frame);
   det_device_unref (self->device);
-  g_free ((gpointer) self->picture.data);
+  g_free (self->picture.planes[0]);
 }
 
 static void
 test_load (Fixture *self, gconstpointer data)
 {
+  const DetLumaFormat bgr = { DET_LUMA_RGB, 3, .offsets = { 2, 1, 0 } };
   DetFrame *frame = self->frame;
   g_auto (CheckOutput) copy = check_output_new (WIDTH * HEIGHT);
   DetPlane host = { copy.data, WIDTH, WIDTH, HEIGHT };
 
-  g_assert_true (frame->gray.data == self->picture.data);
+  g_assert_true (frame->gray.data == self->picture.planes[0]);
 
-  self->picture.format =
-      (DetLumaFormat){ DET_LUMA_RGB, 3, .offsets = { 2, 1, 0 } };
-  g_assert_true (det_frame_load (frame, &self->picture, NULL));
+  self->picture.format = (DetPixelFormat){ .is_rgb = true,
+    .n_planes = 1,
+    .n_components = 3,
+    .depth = 8,
+    .components = { { .offset = 2, .step = 3 }, { .offset = 1, .step = 3 },
+        { .step = 3 } } };
+  g_assert_true (det_frame_load (frame, &self->picture, DET_FRAME_GRAY, NULL));
   g_assert_true (frame->ops->download (frame, &frame->gray, &host, NULL));
   for (gint y = 0; y < HEIGHT; y++)
     for (gint x = 0; x < WIDTH; x++)
       g_assert_cmpint (det_plane_row (&host, y)[x], ==,
-          det_luma_at (
-              &self->picture.format, self->picture.data + y * STRIDE, x));
+          det_luma_at (&bgr, self->picture.planes[0] + y * STRIDE, x));
 }
 
 static void

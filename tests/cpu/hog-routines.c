@@ -32,7 +32,7 @@ test_votes (gconstpointer geometry)
   if (!check_has_simd ())
     return;
 
-  g_autoptr (DetModel) model = made_up_model (geometry);
+  g_autoptr (DetWindowModel) model = made_up_model (geometry);
   DetHogShape shape = det_hog_shape (model);
   DetHogRoutines scalar = det_hog_routines (0);
   DetHogRoutines simd = det_hog_routines (det_cpu_flags ());
@@ -58,11 +58,11 @@ test_votes (gconstpointer geometry)
 }
 
 static void
-assert_blocks_are_near_exact (const DetModel *model, const DetPlane *in,
+assert_blocks_are_near_exact (const DetWindowModel *model, const DetPlane *in,
     gint row, const DetHogBlockRow *blocks, gint count)
 {
   DetHogShape shape = det_hog_shape (model);
-  g_autofree DetHogPixel *pixels = det_hog_pixels (&model->hog);
+  g_autofree DetHogPixel *pixels = det_hog_pixels (det_hog_of (model));
   gfloat exact[VALUES] = { 0 };
 
   for (gint i = 0; i < count; i++) {
@@ -76,7 +76,7 @@ assert_blocks_are_near_exact (const DetModel *model, const DetPlane *in,
 
 static void
 check_block_rows (
-    const DetModel *model, DetCpuFlags flags, gint n_cells, guint pattern)
+    const DetWindowModel *model, DetCpuFlags flags, gint n_cells, guint pattern)
 {
   const gint n_rows = 4;
   DetHogRoutines routines = det_hog_routines (flags);
@@ -108,7 +108,7 @@ static void
 test_block_row (gconstpointer geometry)
 {
   static const gint groups[] = { 1, 2, 15 };
-  g_autoptr (DetModel) model = made_up_model (geometry);
+  g_autoptr (DetWindowModel) model = made_up_model (geometry);
 
   for (gsize i = 0; i < G_N_ELEMENTS (groups); i++) {
     for (guint pattern = 0; pattern <= CHECK_N_PATTERNS; pattern++) {

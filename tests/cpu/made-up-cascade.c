@@ -212,18 +212,14 @@ write_lbp (GString *xml, const MadeUpKind *kind)
   g_string_append (xml, "</features>");
 }
 
-DetModel *
+DetWindowModel *
 made_up_cascade (const MadeUpKind *kind)
 {
   g_autoptr (GString) xml = g_string_new ("<opencv_storage><cascade>");
-  g_autoptr (GError) error = NULL;
 
   (kind->lbp ? write_lbp : write_haar) (xml, kind);
   g_string_append (xml, "</cascade></opencv_storage>");
-
-  DetModel *model = det_model_parse (DET_MODEL_CASCADE, xml->str, NULL, &error);
-  g_assert_no_error (error);
-  return model;
+  return test_model_parse (DET_MODEL_CASCADE, xml->str, NULL);
 }
 
 DetPlane

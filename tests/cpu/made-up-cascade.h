@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "engine/detect/model.h"
+#include "tests/engine/common/window-models.h"
 
 typedef struct {
   const gchar *name;
@@ -18,7 +18,7 @@ extern const MadeUpKind made_up_kinds[];
 extern const guint made_up_n_kinds;
 
 /* Each of its stages passes about two windows in three. */
-DetModel *made_up_cascade (const MadeUpKind *kind);
+DetWindowModel *made_up_cascade (const MadeUpKind *kind);
 
 /* Blocks of noise from flat to black and white, in exactly its own bytes. Free
  * its data with g_free(). */

@@ -65,12 +65,12 @@ test_margins (void)
   guint coarse_nodes = 0;
 
   for (gint round = 0; round < 60; round++) {
-    g_autoptr (DetModel) model = made_up_cascade (&kind);
+    g_autoptr (DetWindowModel) model = made_up_cascade (&kind);
     DetSieveModel sieve;
 
     det_sieve_model_init (&sieve, model, 1 + round % 2);
-    for (gint i = 0; i < model->cascade.n_stages; i++) {
-      const DetCascadeNode *stump = &model->cascade.nodes[i];
+    for (gint i = 0; i < det_cascade_of (model)->n_stages; i++) {
+      const DetCascadeNode *stump = &det_cascade_of (model)->nodes[i];
       const DetSieveNode *node = sieve.stages[i].nodes;
       gboolean is_coarse = node->corners[0] / sieve.layout.plane % 2;
       gint shift = is_coarse ? sieve.layout.shift : 0;

@@ -5,7 +5,7 @@ cpu_test_support = static_library('cpu-test-support', 'made-up-cascade.c',
 foreach name : ['cascade', 'frame', 'margins', 'pixels', 'sieve']
   test('cpu-' + name,
     executable('cpu-' + name, name + '.c',
-      link_with: cpu_test_support, dependencies: engine_test_dep),
+      link_with: cpu_test_support, dependencies: searches_dep),
     args: '--seed=R02S0123456789abcdef0123456789abcdef',
     env: test_env, protocol: 'tap', suite: 'cpu', timeout: 300)
 endforeach

@@ -15,7 +15,7 @@ typedef struct {
 } Side;
 
 typedef struct {
-  const DetModel *model;
+  const DetWindowModel *model;
   DetSieveModel sieve;
   DetSize grid, size;
   guint8 *pixels;
@@ -105,7 +105,7 @@ compare_stage (const Tile *tile, const DetSieveStage *stage, gint n_groups)
       n_groups };
 
     failed[i] = check_output_new (2 * n_groups);
-    if (tile->model->cascade.is_lbp)
+    if (det_cascade_of (tile->model)->is_lbp)
       RUN (tile, side, lbp_stage, stage, &in, failed[i].data);
     else
       RUN (tile, side, haar_stage, stage, &in, failed[i].data);
@@ -132,7 +132,8 @@ compare_tile (Tile *tile)
   for (gint i = 0; i < 20; i++)
     check_deviation (tile, g_test_rand_int_range (0, tile->grid.width),
         g_test_rand_int_range (0, tile->grid.height));
-  for (gint i = 0; i < (tile->timed ? 1 : tile->model->cascade.n_stages); i++)
+  for (gint i = 0;
+       i < (tile->timed ? 1 : det_cascade_of (tile->model)->n_stages); i++)
     compare_stage (tile, &tile->sieve.stages[i],
         tile->timed ? 256 : g_test_rand_int_range (1, 40));
 
@@ -145,7 +146,7 @@ compare_tile (Tile *tile)
 
 /* The first rounds take a whole tile of each pattern, the rest part of one. */
 static void
-run_round (const DetModel *model, gint step, gint round)
+run_round (const DetWindowModel *model, gint step, gint round)
 {
   Tile tile = { .model = model,
     .grid = { DET_TILE_COLUMNS, DET_TILE_HEIGHT / step },
@@ -172,7 +173,7 @@ test_kind (gconstpointer kind)
   if (!check_has_simd ())
     return;
   for (gint round = 0; round < CHECK_N_PATTERNS + 6; round++) {
-    g_autoptr (DetModel) model = made_up_cascade (kind);
+    g_autoptr (DetWindowModel) model = made_up_cascade (kind);
 
     run_round (model, 1, round);
     run_round (model, 2, round);

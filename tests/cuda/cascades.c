@@ -9,7 +9,7 @@
 static guint
 compare_frame (Pair *pair, guint index, guint min_neighbors)
 {
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   DetPicture picture = clip_frame (index);
 
   settings.min_neighbors = min_neighbors;
@@ -24,7 +24,7 @@ compare_crops (Pair *pair, guint count)
 
   while (count-- > 0)
     n_hits += pair_compare_at_random (
-        pair, det_settings_for_model (pair->model), rand);
+        pair, det_window_settings_for_model (pair->model), rand);
   return n_hits;
 }
 
@@ -46,7 +46,7 @@ test_model (gconstpointer path)
   guint last = clip_frame_count () - 1;
   guint n_hits = compare_frame (pair, 0, 0) + compare_frame (pair, last, 0);
 
-  det_detector_settle (pair->detectors[1]);
+  pair_settle (pair);
   n_hits += compare_frame (pair, 0, 0) + compare_frame (pair, last, 0);
   compare_frame (pair, last, 3);
   g_test_message ("%u hits", n_hits + compare_crops (pair, 8));
@@ -58,7 +58,7 @@ test_many_hits (gconstpointer path)
   g_autoptr (Pair) pair = pair_new (DET_MODEL_CASCADE, path);
   guint n_hits = compare_crops (pair, 3);
 
-  det_detector_settle (pair->detectors[1]);
+  pair_settle (pair);
   n_hits += compare_crops (pair, 12);
   g_assert_cmpuint (n_hits, >, 0);
   g_test_message ("%u hits", n_hits);
@@ -70,7 +70,7 @@ test_clips (gconstpointer name)
   g_autoptr (Pair) pair = pair_new (DET_MODEL_CASCADE, name);
   guint n_boxes = 0;
 
-  det_detector_settle (pair->detectors[1]);
+  pair_settle (pair);
   for (guint i = 0; i < clip_frame_count (); i++) {
     compare_frame (pair, i, 0);
     n_boxes += compare_frame (pair, i, 3);

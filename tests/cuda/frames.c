@@ -1,17 +1,8 @@
 /* Gray planes, levels and cell means on the GPU against those on the CPU. */
 
 #include "engine/device/frame.h"
+#include "tests/engine/common/pixel-formats.h"
 #include "tests/support/backend.h"
-
-static const DetLumaFormat formats[] = {
-  { DET_LUMA_8_BIT, 1, { 0 }, 0, false },
-  { DET_LUMA_8_BIT, 1, { 0 }, 0, true },
-  { DET_LUMA_8_BIT, 2, { 1 }, 0, true },
-  { DET_LUMA_10_BIT, 2, { 0 }, 6, true },
-  { DET_LUMA_10_BIT, 2, { 0 }, 0, false },
-  { DET_LUMA_RGB, 3, { 2, 1, 0 }, 0, false },
-  { DET_LUMA_RGB, 4, { 1, 2, 3 }, 0, false },
-};
 
 static DetPlane
 append_plane (GByteArray *bytes, gint width, gint height)
@@ -30,7 +21,7 @@ describe (DetFrame *frame, const DetPicture *picture, const DetSize *sizes,
   g_autoptr (GError) error = NULL;
   GByteArray *bytes = g_byte_array_new ();
 
-  g_assert_true (det_frame_load (frame, picture, &error));
+  g_assert_true (det_frame_load (frame, picture, DET_FRAME_GRAY, &error));
   g_assert_true (det_frame_build_levels (frame, sizes, n_sizes, &error));
   for (guint i = 0; i < n_sizes; i++) {
     DetPlane host = append_plane (bytes, sizes[i].width, sizes[i].height);
@@ -55,9 +46,9 @@ test_frames (gconstpointer data)
   g_autoptr (DetFrame) on_gpu = det_frame_new (gpu, NULL);
   g_autoptr (GRand) rand = g_rand_new_with_seed (memory);
 
-  for (guint i = 0; i < 6 * G_N_ELEMENTS (formats); i++) {
+  for (guint i = 0; i < 6 * G_N_ELEMENTS (pixel_formats); i++) {
     DetPicture picture = {
-      .format = formats[i % G_N_ELEMENTS (formats)],
+      .format = pixel_formats[i % G_N_ELEMENTS (pixel_formats)].format,
       .width = g_rand_int_range (rand, 1, 400),
       .height = g_rand_int_range (rand, 1, 100),
     };
@@ -66,14 +57,15 @@ test_frames (gconstpointer data)
     for (guint k = 1; k < G_N_ELEMENTS (sizes); k++)
       sizes[k] = (DetSize){ g_rand_int_range (rand, 1, 500),
         g_rand_int_range (rand, 1, 120) };
-    picture.stride = picture.width * picture.format.pixel_bytes +
+    /* Gray needs only the first plane. */
+    picture.strides[0] = det_picture_plane (&picture, 0).width +
         2 * g_rand_int_range (rand, 0, 9);
 
-    gsize size = (gsize) picture.stride * picture.height;
+    gsize size = (gsize) picture.strides[0] * picture.height;
     guint8 *pixels = gpu->ops->input_alloc (gpu, DET_MEMORY_PINNED, size, NULL);
     for (gsize k = 0; k < size; k++)
       pixels[k] = g_rand_int (rand);
-    picture.data = pixels;
+    picture.planes[0] = pixels;
 
     gint cell = g_rand_int_range (rand, 1, 20);
     g_autoptr (GByteArray) expected =

@@ -4,34 +4,36 @@
 #include "tests/support/backend.h"
 
 #define REPEATS 2000
-#define IN_FLIGHT 3
 
 static void
-test_frozen (DetModelKind kind, const gchar *name)
+test_frozen (const DetModelKind *kind, const gchar *name)
 {
   g_autoptr (Pair) pair = pair_new (kind, name);
-  g_autoptr (GError) error = NULL;
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   DetPicture picture =
       clip_frame (kind == DET_MODEL_HOG ? 0 : clip_frame_count () - 1);
-  DetDetector *detector = pair->detectors[1];
+  DetSearch *searches[PAIR_IN_FLIGHT];
 
   settings.min_neighbors = 0;
   g_assert_cmpuint (pair_compare (pair, &settings, &picture, NULL), >, 0);
 
-  g_autoptr (GArray) first = g_array_copy (pair->objects[1]);
-  for (guint i = 0; i < REPEATS + IN_FLIGHT; i++) {
+  for (guint i = 0; i < PAIR_IN_FLIGHT; i++)
+    searches[i] = test_search_another (pair->searches[1]);
+  for (guint i = 0; i < REPEATS + PAIR_IN_FLIGHT; i++) {
+    DetSearch *search = searches[i % PAIR_IN_FLIGHT];
+
     if (i == REPEATS / 10)
-      det_detector_settle (detector);
-    if (i >= IN_FLIGHT) {
-      det_detector_collect (detector, pair->objects[1], NULL, &error);
-      g_assert_no_error (error);
-      assert_same_objects (first, pair->objects[1], 0);
+      pair_settle (pair);
+    if (i >= PAIR_IN_FLIGHT) {
+      g_autoptr (GArray) objects = test_search_collect (search, NULL);
+
+      test_objects_assert_equal (objects, pair->objects[1], 0);
     }
     if (i < REPEATS)
-      det_detector_submit (detector, pair->frames[1], NULL, &error);
-    g_assert_no_error (error);
+      test_search_submit (search, &settings, pair->frames[1], NULL);
   }
+  for (guint i = 0; i < PAIR_IN_FLIGHT; i++)
+    det_search_free (searches[i]);
 }
 
 static void

@@ -10,30 +10,29 @@
 
 #include "cuda/cascade/generator.h"
 #include "cuda/cascade/shape.h"
+#include "tests/engine/common/window-models.h"
 
 static const gchar *ptxas;
 
 static gchar *
 generate (const gchar *name)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (DetModel) model =
-      det_model_load (DET_MODEL_CASCADE, name, NULL, &error);
+  g_autoptr (DetWindowModel) model =
+      test_model_load (DET_MODEL_CASCADE, name, NULL);
   DetCudaDevice turing = { .shared_per_multiprocessor = 64 << 10,
     .shared_per_block = 64 << 10 };
   DetCascadeArguments constants = { 0 };
 
-  g_assert_no_error (error);
   g_assert_true (det_tile_shape_choose (&turing, model, &constants.shape));
 
   DetIntegralLayout layout = det_tile_shape_layout (&constants.shape);
   g_autofree DetPlacedNode *nodes =
-      det_cascade_place (&model->cascade, &layout);
+      det_cascade_place (det_cascade_of (model), &layout);
   constants.cascade = (DetDeviceCascade){ .window = model->window,
-    .is_lbp = model->cascade.is_lbp,
-    .has_tilted = model->cascade.has_tilted,
+    .is_lbp = det_cascade_of (model)->is_lbp,
+    .has_tilted = det_cascade_of (model)->has_tilted,
     .n_queued = 4 };
-  return det_generate_kernel (7, &constants, &model->cascade, nodes, 4);
+  return det_generate_kernel (7, &constants, det_cascade_of (model), nodes, 4);
 }
 
 static void

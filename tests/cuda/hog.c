@@ -8,7 +8,7 @@ static void
 test_clips (gconstpointer name)
 {
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, name);
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   guint n_objects = 0;
 
   for (guint i = 0; i < clip_frame_count (); i++) {
@@ -28,7 +28,7 @@ test_crops (gconstpointer name)
   static const guint strides[] = { 8, 8, 4, 16, 6, 12 };
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, name);
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   guint n_hits = 0;
 
   for (guint i = 0; i < 24; i++) {
@@ -46,7 +46,7 @@ static void
 test_threshold_on_a_score (void)
 {
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, "people");
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   DetPicture picture = clip_frame (0);
 
   picture.width = picture.height = 400;
@@ -65,7 +65,7 @@ static void
 test_batches (void)
 {
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, "people");
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   DetPicture picture = clip_frame (0);
 
   settings.min_neighbors = 0;

@@ -8,11 +8,11 @@ test('generated-ptx',
     dependencies: [engine_test_dep, cuda_deps]),
   args: ptxas.full_path(), env: test_env, suite: ['kernels', 'slow'], timeout: 120)
 
-pair = static_library('pair', 'pair.c', dependencies: engine_test_dep)
-executable('one-crop', 'one-crop.c', link_with: pair, dependencies: engine_test_dep)
+pair = static_library('pair', 'pair.c', dependencies: searches_dep)
+executable('one-crop', 'one-crop.c', link_with: pair, dependencies: searches_dep)
 programs = {}
 foreach name : ['cascades', 'frames', 'frozen', 'hog']
-  programs += {name: executable(name, name + '.c', link_with: pair, dependencies: engine_test_dep)}
+  programs += {name: executable(name, name + '.c', link_with: pair, dependencies: searches_dep)}
 endforeach
 
 runs = [['frames', '/'], ['frozen', '/'], ['hog', '/']]

@@ -16,12 +16,12 @@ main (int argc, char **argv)
   gboolean is_hog = g_str_equal (argv[1], "hog");
   g_autoptr (Pair) pair =
       pair_new (is_hog ? DET_MODEL_HOG : DET_MODEL_CASCADE, argv[2]);
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   DetPicture picture = clip_frame (0);
 
   picture.width = 2 * pair->model->window.width + 141;
   picture.height = 2 * pair->model->window.height + 61;
-  picture.data += 150 * picture.stride + 100;
+  picture.planes[0] += 150 * picture.strides[0] + 100;
   picture.format.limited_range = true;
   settings.min_neighbors = 0;
   settings.scale_factor = 2.02;
@@ -30,7 +30,7 @@ main (int argc, char **argv)
   pair_compare (pair, &settings, &picture, NULL);
 
   /* Again with generated code, or with a window that must be scored exactly. */
-  det_detector_settle (pair->detectors[1]);
+  pair_settle (pair);
   if (is_hog)
     settings.hit_threshold =
         g_array_index (pair->objects[1], DetObject, 0).score;

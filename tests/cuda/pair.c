@@ -44,15 +44,12 @@ DetPicture
 clip_frame (guint index)
 {
   guint per_clip = clip_frame_count () / 2;
-
-  return (DetPicture){
-    .format = { .kind = DET_LUMA_8_BIT, .pixel_bytes = 1 },
-    .data = (guint8 *) g_mapped_file_get_contents (clip (index / per_clip)) +
+  DetPlane gray = { (guint8 *) g_mapped_file_get_contents (
+                        clip (index / per_clip)) +
         index % per_clip * FRAME_BYTES,
-    .stride = CLIP_WIDTH,
-    .width = CLIP_WIDTH,
-    .height = CLIP_HEIGHT,
-  };
+    CLIP_WIDTH, CLIP_WIDTH, CLIP_HEIGHT };
+
+  return det_picture_of_gray (&gray, DET_MEMORY_HOST);
 }
 
 void
@@ -74,22 +71,20 @@ add_test_for_files (const gchar *name, const gchar *folder,
 }
 
 Pair *
-pair_new (DetModelKind kind, const gchar *model)
+pair_new (const DetModelKind *kind, const gchar *model)
 {
   g_autoptr (GError) error = NULL;
   Pair *pair = g_new (Pair, 1);
 
-  pair->model = det_model_load (kind, model, NULL, &error);
-  g_assert_no_error (error);
+  pair->model = test_model_load (kind, model, NULL);
   for (gint i = 0; i < 2; i++) {
     g_autoptr (DetDevice) device =
         i == 0 ? det_cpu_device_open (0) : test_backend_open ();
 
-    pair->detectors[i] = det_detector_new (device, pair->model, 3, &error);
-    g_assert_no_error (error);
+    pair->searches[i] = test_search_new (device, pair->model, PAIR_IN_FLIGHT);
     pair->frames[i] = det_frame_new (device, &error);
     g_assert_no_error (error);
-    pair->objects[i] = g_array_new (FALSE, FALSE, sizeof (DetObject));
+    pair->objects[i] = test_objects_new ();
   }
   return pair;
 }
@@ -98,46 +93,35 @@ void
 pair_free (Pair *pair)
 {
   for (gint i = 0; i < 2; i++) {
-    det_detector_free (pair->detectors[i]);
+    det_search_free (pair->searches[i]);
     det_frame_free (pair->frames[i]);
     g_array_unref (pair->objects[i]);
   }
-  det_model_unref (pair->model);
+  test_model_unref (pair->model);
   g_free (pair);
 }
 
 void
-assert_same_objects (
-    const GArray *expected, const GArray *found, gdouble score_error)
+pair_settle (Pair *pair)
 {
-  g_assert_cmpuint (found->len, ==, expected->len);
-  for (guint i = 0; i < found->len; i++) {
-    const DetObject *a = &g_array_index (expected, DetObject, i);
-    const DetObject *b = &g_array_index (found, DetObject, i);
-
-    g_assert_cmpmem (&b->box, sizeof b->box, &a->box, sizeof a->box);
-    g_assert_cmpuint (b->neighbors, ==, a->neighbors);
-    g_assert_cmpint (b->parent, ==, a->parent);
-    g_assert_cmpfloat (ABS (b->score - a->score), <=, score_error);
-  }
+  det_detector_settle (pair->searches[1]->detector);
 }
 
 guint
-pair_compare (Pair *pair, const DetSettings *settings,
+pair_compare (Pair *pair, const DetWindowSettings *settings,
     const DetPicture *picture, const GArray *parents)
 {
   g_autoptr (GError) error = NULL;
 
   for (gint i = 0; i < 2; i++) {
-    if (det_detector_configure (pair->detectors[i], settings, &error) &&
-        det_frame_load (pair->frames[i], picture, &error) &&
-        det_detector_submit (
-            pair->detectors[i], pair->frames[i], parents, &error))
-      det_detector_collect (pair->detectors[i], pair->objects[i], NULL, &error);
+    det_frame_load (pair->frames[i], picture, DET_FRAME_GRAY, &error);
     g_assert_no_error (error);
+    test_search_submit (pair->searches[i], settings, pair->frames[i], parents);
+    g_array_unref (pair->objects[i]);
+    pair->objects[i] = test_search_collect (pair->searches[i], NULL);
   }
-  assert_same_objects (pair->objects[0], pair->objects[1],
-      pair->model->kind == DET_MODEL_HOG ? 1e-4 : 0);
+  test_objects_assert_equal (pair->objects[1], pair->objects[0],
+      pair->model->parent.kind == DET_MODEL_HOG ? 1e-4 : 0);
   return pair->objects[0]->len;
 }
 
@@ -157,7 +141,7 @@ random_box (GRand *rand, DetSize least, DetSize within)
 }
 
 guint
-pair_compare_at_random (Pair *pair, DetSettings settings, GRand *rand)
+pair_compare_at_random (Pair *pair, DetWindowSettings settings, GRand *rand)
 {
   DetSize least = { pair->model->window.width - 2,
     pair->model->window.height - 2 };
@@ -167,7 +151,7 @@ pair_compare_at_random (Pair *pair, DetSettings settings, GRand *rand)
   g_autoptr (GArray) parents = NULL;
   g_autoptr (DetMask) mask = NULL;
 
-  picture.data += crop.y * picture.stride + crop.x;
+  picture.planes[0] += crop.y * picture.strides[0] + crop.x;
   picture.width = crop.width;
   picture.height = crop.height;
   settings.min_neighbors = 0;
@@ -178,18 +162,14 @@ pair_compare_at_random (Pair *pair, DetSettings settings, GRand *rand)
       settings.upscale = g_rand_double_range (rand, 1.1, 2);
       break;
     case 1:
-      settings.mask = mask =
+      settings.parent.mask = mask =
           det_mask_parse ("0.1,0.2; 0.9,0.1; 0.5,0.9", NULL, NULL);
       break;
     case 2:
-      parents = g_array_new (FALSE, FALSE, sizeof (DetObject));
-      for (gint id = 0; id < 3; id++) {
-        DetObject parent = { .id = id,
-          .box =
-              random_box (rand, least, (DetSize){ crop.width, crop.height }) };
-
-        g_array_append_val (parents, parent);
-      }
+      parents = test_objects_new ();
+      for (gint id = 0; id < 3; id++)
+        test_objects_add (parents, id,
+            random_box (rand, least, (DetSize){ crop.width, crop.height }));
       break;
     default:
       break;

@@ -2,31 +2,34 @@
 
 #pragma once
 
-#include "engine/detect/detector.h"
+#include "tests/engine/common/searches.h"
 
 #define CLIP_WIDTH 1920
 #define CLIP_HEIGHT 1080
+/* What the detectors are tuned for. */
+#define PAIR_IN_FLIGHT 3
 
 typedef struct {
-  DetModel *model;
-  DetDetector *detectors[2]; /* the CPU's first, as for frames */
+  DetWindowModel *model;
+  DetSearch *searches[2]; /* the CPU's first, as for frames */
   DetFrame *frames[2];
   GArray *objects[2];
 } Pair;
 
-Pair *pair_new (DetModelKind kind, const gchar *model);
+Pair *pair_new (const DetModelKind *kind, const gchar *model);
 void pair_free (Pair *pair);
 
+/* Waits until the GPU runs the code that is generated for the model. */
+void pair_settle (Pair *pair);
+
 /* Asserts that both agree, and returns on how many objects. */
-guint pair_compare (Pair *pair, const DetSettings *settings,
+guint pair_compare (Pair *pair, const DetWindowSettings *settings,
     const DetPicture *picture, const GArray *parents);
 
 /* The same for a random crop with random settings, sometimes with parents, a
  * mask or enlargement. */
-guint pair_compare_at_random (Pair *pair, DetSettings settings, GRand *rand);
-
-void assert_same_objects (
-    const GArray *expected, const GArray *found, gdouble score_error);
+guint pair_compare_at_random (
+    Pair *pair, DetWindowSettings settings, GRand *rand);
 
 /* Where with-data has put its clips and models. */
 const gchar *clip_folder (void);

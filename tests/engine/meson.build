@@ -1,3 +1,3 @@
-foreach folder : ['base', 'model', 'window', 'hog', 'track', 'zones', 'heat', 'keypoints']
+foreach folder : ['common', 'base', 'model', 'window', 'hog', 'track', 'zones', 'heat', 'keypoints']
   subdir(folder)
 endforeach

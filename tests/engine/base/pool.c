@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cpu/cpu.h"
 #include "engine/base/cores.h"
 
 #define TASKS 500

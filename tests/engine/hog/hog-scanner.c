@@ -2,6 +2,7 @@
 
 #include "cpu/device.h"
 #include "engine/base/limits.h"
+#include "tests/engine/common/searches.h"
 #include "tests/engine/hog/made-up-hog.h"
 #include "tests/engine/hog/oracle.h"
 #include "tests/support/backend.h"
@@ -18,7 +19,7 @@ static const Geometry geometries[] = {
 
 /* One patch of a picture that is its own only level. */
 typedef struct {
-  DetModel *model;
+  DetWindowModel *model;
   DetPlane picture;
   DetPatch patch;
   gdouble *scores; /* exact */
@@ -27,7 +28,7 @@ typedef struct {
 static Case
 case_new (const Geometry *geometry, DetPlane picture, DetPatch patch)
 {
-  DetModel *model = made_up_model (geometry);
+  DetWindowModel *model = made_up_model (geometry);
 
   return (
       Case){ model, picture, patch, oracle_scores (model, &picture, &patch) };
@@ -36,7 +37,7 @@ case_new (const Geometry *geometry, DetPlane picture, DetPatch patch)
 static void
 case_clear (Case *self)
 {
-  det_model_unref (self->model);
+  test_model_unref (self->model);
   g_free (self->picture.data);
   g_free (self->scores);
 }
@@ -50,21 +51,12 @@ scan (DetDevice *device, const Case *c, gdouble threshold, GError **error)
   DetSize size = { in->width, in->height };
   DetLevel level = { { 0, 0, size.width, size.height }, size, 1,
     c->model->window, 0 };
-  DetPicture picture = { { .kind = DET_LUMA_8_BIT, .pixel_bytes = 1 },
-    DET_MEMORY_HOST, in->data, in->stride, in->width, in->height };
   g_autoptr (GArray) levels = g_array_new (FALSE, FALSE, sizeof (DetLevel));
   g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (DetPatch));
   DetPlan plan = { size, g_array_append_val (levels, level),
     g_array_append_val (patches, c->patch), threshold, 1 };
-  g_autoptr (DetFrame) frame = det_frame_new (device, NULL);
-  DetScanner *scanner = device->ops->scanner_new (device, c->model, 1, NULL);
-  GArray *hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
 
-  g_assert_true (det_frame_load (frame, &picture, NULL));
-  g_assert_true (scanner->ops->submit (scanner, 0, frame, &plan, NULL));
-  scanner->ops->collect (scanner, 0, hits, error);
-  scanner->ops->free (scanner);
-  return hits;
+  return test_scan_plan (device, c->model, in, &plan, error);
 }
 
 static void

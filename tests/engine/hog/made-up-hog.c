@@ -2,13 +2,12 @@
 
 #define SQUARE 37
 
-DetModel *
+DetWindowModel *
 made_up_model (const Geometry *g)
 {
   const DetHog hog = { g->block, g->stride, g->cell, .bins = g->bins };
   DetSize blocks = det_hog_window_blocks (&hog, g->window);
   g_autoptr (GString) text = g_string_new (NULL);
-  g_autoptr (GError) error = NULL;
 
   g_string_printf (text,
       "model: { winSize: [%d, %d], blockSize: [%d, %d], blockStride: [%d, %d], "
@@ -23,11 +22,7 @@ made_up_model (const Geometry *g)
     g_string_append_printf (
         text, "%de-4,", g_test_rand_int_range (-2000, 2000));
   g_string_append (text, "] }");
-
-  DetModel *model = det_model_parse (DET_MODEL_HOG, text->str, NULL, &error);
-
-  g_assert_no_error (error);
-  return model;
+  return test_model_parse (DET_MODEL_HOG, text->str, NULL);
 }
 
 DetPlane

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/detect/model.h"
+#include "tests/engine/common/window-models.h"
 
 typedef struct {
   const gchar *name;
@@ -14,7 +14,7 @@ typedef struct {
 #define STANDARD_BLOCKS { 16, 16 }, { 8, 8 }, { 8, 8 }, 9
 
 /* With random weights, sigma and clip, and no bias. */
-DetModel *made_up_model (const Geometry *geometry);
+DetWindowModel *made_up_model (const Geometry *geometry);
 
 /* Squares of noise, of faint noise, of stripes and of one gray. Free its data
  * with g_free(). */

@@ -1,7 +1,7 @@
 hog_test_dep = declare_dependency(
   link_with: static_library('hogtests', 'made-up-hog.c', 'oracle.c',
     dependencies: engine_dep),
-  dependencies: engine_test_dep)
+  dependencies: searches_dep)
 
 hog_scanner = executable('hog-scanner', 'hog-scanner.c', dependencies: hog_test_dep)
 foreach backend, env : backend_envs

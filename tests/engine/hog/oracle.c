@@ -2,7 +2,7 @@
 
 gdouble *
 oracle_scores (
-    const DetModel *model, const DetPlane *level, const DetPatch *patch)
+    const DetWindowModel *model, const DetPlane *level, const DetPatch *patch)
 {
   DetHogShape shape = det_hog_shape (model);
   DetSize pitch = shape.block_stride;
@@ -10,7 +10,7 @@ oracle_scores (
   gint width = (patch->columns - 1) * step.width + shape.window_blocks.width;
   gint height = (patch->rows - 1) * step.height + shape.window_blocks.height;
   gint values = shape.block_values;
-  g_autofree DetHogPixel *pixels = det_hog_pixels (&model->hog);
+  g_autofree DetHogPixel *pixels = det_hog_pixels (det_hog_of (model));
   g_autofree gfloat *blocks = g_new0 (gfloat, width * height * values);
   gdouble *scores = g_new (gdouble, patch->columns * patch->rows);
 
@@ -22,7 +22,7 @@ oracle_scores (
     gint first = i / patch->columns * step.height * width +
         i % patch->columns * step.width;
 
-    scores[i] = det_hog_exact_score (&shape, model->hog.weights,
+    scores[i] = det_hog_exact_score (&shape, det_hog_of (model)->weights,
         blocks + first * values, values, width * values);
   }
   return scores;

@@ -6,4 +6,4 @@
 
 /* The exact scores of a patch's windows, row by row, for g_free(). */
 gdouble *oracle_scores (
-    const DetModel *model, const DetPlane *level, const DetPatch *patch);
+    const DetWindowModel *model, const DetPlane *level, const DetPatch *patch);

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "tests/engine/common/window-models.h"
 #include "tests/engine/hog/oracle.h"
 
 int
@@ -16,10 +17,10 @@ main (int argc, char **argv)
 
   g_assert_cmpint (argc, ==, 5);
 
-  g_autoptr (DetModel) model =
-      det_model_load (DET_MODEL_HOG, argv[1], NULL, &error);
+  g_autoptr (DetWindowModel) model =
+      test_model_load (DET_MODEL_HOG, argv[1], NULL);
 
-  if (!model || !g_file_get_contents (argv[2], &gray, &size, &error)) {
+  if (!g_file_get_contents (argv[2], &gray, &size, &error)) {
     g_printerr ("%s\n", error->message);
     return 1;
   }
@@ -27,7 +28,7 @@ main (int argc, char **argv)
   gint width = g_ascii_strtoll (argv[3], NULL, 10);
   gint padding = g_ascii_strtoll (argv[4], NULL, 10);
   DetPlane level = { (guint8 *) gray, width, width, size / width };
-  DetSize step = model->hog.block_stride;
+  DetSize step = det_hog_of (model)->block_stride;
   DetPatch patch = { 0, -padding, -padding,
     (level.width + 2 * padding - model->window.width) / step.width + 1,
     (level.height + 2 * padding - model->window.height) / step.height + 1,

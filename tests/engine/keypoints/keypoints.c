@@ -5,7 +5,7 @@
 #include "tests/support/pictures.h"
 #include "tests/support/backend.h"
 
-#define SLOTS 3
+#define IN_FLIGHT 3
 
 static const DetKeypointSettings usual = { 26, 4, DET_MAX_KEYPOINTS };
 static const DetKeypointSettings all = { 0, DET_HESSIAN_MAX_OCTAVES,
@@ -148,18 +148,17 @@ test_strongest_are_kept (void)
   }
 }
 
-/* Frames of different sizes take turns in the slots of one finder. */
+/* Frames of different sizes take turns on several finders. */
 static void
 test_in_flight (void)
 {
-  g_autoptr (DetKeypointFinder) finder =
-      det_keypoint_finder_new (device, SLOTS, NULL);
+  DetKeypointFinder *finders[IN_FLIGHT];
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (DetKeypoint));
   struct {
     DetPlane *picture;
     DetFrame *frame;
     GArray *expected;
-  } cases[SLOTS + 1];
+  } cases[IN_FLIGHT + 1];
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     cases[i].picture = test_picture_new_discs (150 + 71 * i, 260 - 33 * i, i);
@@ -167,17 +166,22 @@ test_in_flight (void)
     cases[i].expected =
         test_picture_find_keypoints (cases[i].picture, scalar, &usual);
   }
+  for (guint i = 0; i < IN_FLIGHT; i++)
+    finders[i] = det_keypoint_finder_new (device, NULL);
   for (guint i = 0; i < 60; i++) {
-    if (i >= SLOTS) {
+    if (i >= IN_FLIGHT) {
       g_assert_true (
-          det_keypoint_finder_collect (finder, i % SLOTS, found, NULL));
-      assert_same (found, cases[(i - SLOTS) % G_N_ELEMENTS (cases)].expected);
+          det_keypoint_finder_collect (finders[i % IN_FLIGHT], found, NULL));
+      assert_same (
+          found, cases[(i - IN_FLIGHT) % G_N_ELEMENTS (cases)].expected);
     }
-    g_assert_true (det_keypoint_finder_submit (finder, i % SLOTS,
+    g_assert_true (det_keypoint_finder_submit (finders[i % IN_FLIGHT],
         cases[i % G_N_ELEMENTS (cases)].frame, &usual, NULL));
   }
 
-  g_clear_pointer (&finder, det_keypoint_finder_free);
+  /* Each still has a frame in flight. */
+  for (guint i = 0; i < IN_FLIGHT; i++)
+    det_keypoint_finder_free (finders[i]);
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     det_frame_free (cases[i].frame);
     test_picture_free (cases[i].picture);
@@ -192,13 +196,12 @@ test_bad_settings (void)
     { 1, 0, 1 }, { 1, DET_HESSIAN_MAX_OCTAVES + 1, 1 }, { 1, 4, 0 } };
   g_autoptr (DetPlane) picture = test_picture_new (64, 64);
   g_autoptr (DetFrame) frame = test_picture_load (picture, device);
-  g_autoptr (DetKeypointFinder) finder =
-      det_keypoint_finder_new (device, 1, NULL);
+  g_autoptr (DetKeypointFinder) finder = det_keypoint_finder_new (device, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (bad); i++) {
     g_autoptr (GError) error = NULL;
 
-    det_keypoint_finder_submit (finder, 0, frame, &bad[i], &error);
+    det_keypoint_finder_submit (finder, frame, &bad[i], &error);
     g_assert_error (error, DET_ERROR, DET_ERROR_SETTINGS);
   }
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "engine/catalog/model-limits.h"
 #include "tests/engine/model/model-helpers.h"
 
 #define KIND DET_MODEL_CASCADE
@@ -18,8 +17,8 @@ assert_links (const DetCascadeNode *node, gint left, gint right)
 static void
 test_haar (void)
 {
-  g_autoptr (DetModel) model = parse_sample (KIND, "haar.xml");
-  const DetCascade *cascade = &model->cascade;
+  g_autoptr (DetWindowModel) model = parse_sample (KIND, "haar.xml");
+  const DetCascade *cascade = det_cascade_of (model);
   const DetCascadeNode *nodes = cascade->nodes;
   const DetBox third = { 7, 9, 3, 4 };
 
@@ -43,7 +42,7 @@ test_haar (void)
 static void
 test_yaml (void)
 {
-  g_autoptr (DetModel) model = parse_sample (KIND, "haar.xml");
+  g_autoptr (DetWindowModel) model = parse_sample (KIND, "haar.xml");
   g_autofree gchar *text = sample_text ("haar.yml");
 
   assert_same_model (model, text);
@@ -52,11 +51,11 @@ test_yaml (void)
 static void
 test_lbp (void)
 {
-  g_autoptr (DetModel) model = parse_sample (KIND, "lbp.xml");
+  g_autoptr (DetWindowModel) model = parse_sample (KIND, "lbp.xml");
   const guint32 words[] = { 0xffffffff, 0x80000000, 0x7fffffff, 3, 4, 5, 6, 7 };
-  const DetCascadeNode *node = model->cascade.nodes;
+  const DetCascadeNode *node = det_cascade_of (model)->nodes;
 
-  g_assert_true (model->cascade.is_lbp);
+  g_assert_true (det_cascade_of (model)->is_lbp);
   g_assert_cmpmem (node->categories, sizeof words, words, sizeof words);
   g_assert_true (node->rects[0].x == 3 && node->rects[0].height == 4);
 }
@@ -64,23 +63,23 @@ test_lbp (void)
 static void
 test_digest_follows_content (void)
 {
-  g_autoptr (DetModel) model = parse_sample (KIND, "haar.xml");
+  g_autoptr (DetWindowModel) model = parse_sample (KIND, "haar.xml");
   g_autofree gchar *comment = edited_sample ("haar.xml", "Made up", "Other");
   g_autofree gchar *leaf = edited_sample ("haar.xml", "12 13", "12 14");
-  g_autoptr (DetModel) other = parse_ok (KIND, leaf);
+  g_autoptr (DetWindowModel) other = parse_ok (KIND, leaf);
 
   assert_same_model (model, comment);
-  g_assert_cmpstr (model->digest, !=, other->digest);
+  g_assert_cmpstr (model->parent.digest, !=, other->parent.digest);
 }
 
 static void
 test_shared_node_is_copied (void)
 {
   g_autofree gchar *text = edited_sample ("haar.xml", "2 1 1 0.1", "2 2 1 0.1");
-  g_autoptr (DetModel) model = parse_ok (KIND, text);
-  const DetCascadeNode *nodes = model->cascade.nodes;
+  g_autoptr (DetWindowModel) model = parse_ok (KIND, text);
+  const DetCascadeNode *nodes = det_cascade_of (model)->nodes;
 
-  g_assert_cmpint (model->cascade.n_nodes, ==, 4);
+  g_assert_cmpint (det_cascade_of (model)->n_nodes, ==, 4);
   g_assert_true (nodes[2].threshold == 0.3f && nodes[3].threshold == 0.3f);
 }
 
@@ -88,10 +87,10 @@ static void
 test_unreachable_node_is_dropped (void)
 {
   g_autofree gchar *text = edited_sample ("haar.xml", "2 1 1 0.1", "2 0 1 0.1");
-  g_autoptr (DetModel) model = parse_ok (KIND, text);
+  g_autoptr (DetWindowModel) model = parse_ok (KIND, text);
 
-  g_assert_cmpint (model->cascade.n_nodes, ==, 3);
-  assert_links (&model->cascade.nodes[1], 2, LEAF);
+  g_assert_cmpint (det_cascade_of (model)->n_nodes, ==, 3);
+  assert_links (&det_cascade_of (model)->nodes[1], 2, LEAF);
 }
 
 static void
@@ -106,8 +105,8 @@ test_stage_tree (void)
     { 4, DET_STAGE_ACCEPT, 4 },
     { 2, DET_STAGE_ACCEPT, DET_STAGE_REJECT },
   };
-  g_autoptr (DetModel) model = parse_sample (KIND, "old-tree.xml");
-  const DetCascade *cascade = &model->cascade;
+  g_autoptr (DetWindowModel) model = parse_sample (KIND, "old-tree.xml");
+  const DetCascade *cascade = det_cascade_of (model);
 
   g_assert_cmpint (cascade->n_stages, ==, G_N_ELEMENTS (expected));
   for (gint i = 0; i < cascade->n_stages; i++) {
@@ -133,12 +132,13 @@ test_stages_without_links_are_a_chain (void)
   for (gsize i = 0; i < G_N_ELEMENTS (links); i++) {
     g_autofree gchar *text =
         g_regex_replace (regex, tree, -1, 0, links[i], 0, NULL);
-    g_autoptr (DetModel) model = parse_ok (KIND, text);
+    g_autoptr (DetWindowModel) model = parse_ok (KIND, text);
 
     for (gint s = 0; s < 5; s++) {
-      g_assert_cmpint (model->cascade.stages[s].on_pass, ==,
+      g_assert_cmpint (det_cascade_of (model)->stages[s].on_pass, ==,
           s < 4 ? s + 1 : DET_STAGE_ACCEPT);
-      g_assert_cmpint (model->cascade.stages[s].on_fail, ==, DET_STAGE_REJECT);
+      g_assert_cmpint (
+          det_cascade_of (model)->stages[s].on_fail, ==, DET_STAGE_REJECT);
     }
   }
 }
@@ -236,7 +236,7 @@ static void
 test_limits (void)
 {
   g_autofree gchar *deepest = ladder (DET_MAX_TREE_DEPTH, FALSE);
-  g_autoptr (DetModel) model = parse_ok (KIND, deepest);
+  g_autoptr (DetWindowModel) model = parse_ok (KIND, deepest);
   g_autofree gchar *nest = repeated ("<a>", 100000);
   g_autofree gchar *brackets = repeated ("[", 100000);
   g_autofree gchar *entries = repeated ("<a/>", DET_MAX_MODEL_ENTRIES + 1);
@@ -247,7 +247,8 @@ test_limits (void)
       DET_MAX_STAGES - 1);
   g_autofree gchar *list = g_strconcat ("<stages>", stages, NULL);
 
-  g_assert_cmpint (model->cascade.nodes[0].tree_size, ==, DET_MAX_TREE_DEPTH);
+  g_assert_cmpint (
+      det_cascade_of (model)->nodes[0].tree_size, ==, DET_MAX_TREE_DEPTH);
   assert_past_limit (ladder (DET_MAX_TREE_DEPTH + 1, FALSE), "*deeper*256");
   assert_past_limit (ladder (200, TRUE), "*more nodes than*131072");
   assert_past_limit (

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/catalog/model-limits.h"
 #include "engine/base/text.h"
 #include "tests/engine/model/model-helpers.h"
 
@@ -14,7 +13,7 @@
 
 typedef struct {
   const gchar *name;
-  DetModelKind kind;
+  const DetModelKind *kind;
   const gchar *comment; /* a last line with a letter that is not ASCII */
 } Sample;
 
@@ -35,7 +34,7 @@ static void
 assert_variant_loads (const Sample *sample, const Variant *variant)
 {
   g_autofree gchar *clean = sample_text (sample->name);
-  g_autoptr (DetModel) expected = parse_ok (sample->kind, clean);
+  g_autoptr (DetWindowModel) expected = parse_ok (sample->kind, clean);
   g_autoptr (GString) text = g_string_new (variant->start);
   gsize size;
 
@@ -45,9 +44,9 @@ assert_variant_loads (const Sample *sample, const Variant *variant)
   g_autofree gchar *bytes =
       g_convert (text->str, -1, variant->encoding, "UTF-8", NULL, &size, NULL);
   g_autofree gchar *path = write_file ("mes mod\u00e8les/a b.dat", bytes, size);
-  g_autoptr (DetModel) model = load_ok (sample->kind, path);
+  g_autoptr (DetWindowModel) model = load_ok (sample->kind, path);
 
-  g_assert_cmpstr (model->digest, ==, expected->digest);
+  g_assert_cmpstr (model->parent.digest, ==, expected->parent.digest);
 }
 
 static void
@@ -81,8 +80,8 @@ test_decoded_text (void)
 }
 
 static void
-assert_load_fails (
-    DetModelKind kind, const gchar *name, DetError code, const gchar *cause)
+assert_load_fails (const DetModelKind *kind, const gchar *name, DetError code,
+    const gchar *cause)
 {
   g_autoptr (GError) error = NULL;
   g_autofree gchar *pattern = g_strconcat ("*", name, cause, NULL);
@@ -140,11 +139,12 @@ test_not_a_file (void)
   g_assert_cmpint (truncate (path, DET_MAX_MODEL_BYTES + 1), ==, 0);
   assert_load_fails (DET_MODEL_HOG, path, DET_ERROR_LIMIT, ": *134217728");
   g_assert_cmpint (unlink (path), ==, 0);
-  assert_load_fails (DET_MODEL_HOG, path, DET_ERROR_FILE, ": No such file*");
-  g_assert_cmpint (mkfifo (path, 0600), ==, 0);
-  assert_load_fails (DET_MODEL_HOG, path, DET_ERROR_FILE, ": *not a regular*");
   assert_load_fails (
-      DET_MODEL_HOG, g_get_user_data_dir (), DET_ERROR_FILE, ": *a folder*");
+      DET_MODEL_HOG, path, DET_ERROR_NOT_FOUND, ": No such file*");
+  g_assert_cmpint (mkfifo (path, 0600), ==, 0);
+  assert_load_fails (DET_MODEL_HOG, path, DET_ERROR_READ, ": *not a regular*");
+  assert_load_fails (
+      DET_MODEL_HOG, g_get_user_data_dir (), DET_ERROR_READ, ": *a folder*");
 }
 
 static gchar *
@@ -156,11 +156,11 @@ install_sample (const gchar *sample, const gchar *name)
 }
 
 static void
-assert_label (DetModelKind kind, const gchar *name, const gchar *label)
+assert_label (const DetModelKind *kind, const gchar *name, const gchar *label)
 {
-  g_autoptr (DetModel) model = load_ok (kind, name);
+  g_autoptr (DetWindowModel) model = load_ok (kind, name);
 
-  g_assert_cmpstr (model->label, ==, label);
+  g_assert_cmpstr (model_label (model), ==, label);
 }
 
 static void
@@ -175,18 +175,20 @@ test_short_names (void)
   g_free (install_sample ("weights.txt", "own/bike.txt"));
   assert_label (DET_MODEL_CASCADE, "ear", "ear");
   assert_label (DET_MODEL_CASCADE, "haarcascade_ear.xml", "haarcascade_ear");
-  assert_load_fails (DET_MODEL_CASCADE, "era", DET_ERROR_FILE, "'*are:* ear*");
   assert_load_fails (
-      DET_MODEL_HOG, "bike", DET_ERROR_FILE, "'*are: daimler, people");
+      DET_MODEL_CASCADE, "era", DET_ERROR_NOT_FOUND, "'*are:* ear*");
+  assert_load_fails (
+      DET_MODEL_HOG, "bike", DET_ERROR_NOT_FOUND, "'*are: daimler, people");
 
   g_setenv (PATH_VARIABLE, search, TRUE);
   assert_label (DET_MODEL_HOG, "bike", "bike");
-  assert_load_fails (DET_MODEL_HOG, "car", DET_ERROR_FILE, "'*are: bike, d*");
+  assert_load_fails (
+      DET_MODEL_HOG, "car", DET_ERROR_NOT_FOUND, "'*are: bike, d*");
 
-  g_autoptr (DetModel) own_before_installed =
+  g_autoptr (DetWindowModel) own_before_installed =
       load_ok (DET_MODEL_CASCADE, "eye");
 
-  g_assert_true (own_before_installed->cascade.is_lbp);
+  g_assert_true (det_cascade_of (own_before_installed)->is_lbp);
   g_unsetenv (PATH_VARIABLE);
 }
 
@@ -214,7 +216,7 @@ static gpointer
 load_cascade (gpointer path)
 {
   for (gint i = 0; i < 20; i++)
-    det_model_unref (load_ok (DET_MODEL_CASCADE, path));
+    test_model_unref (load_ok (DET_MODEL_CASCADE, path));
   return load_ok (DET_MODEL_CASCADE, path);
 }
 
@@ -223,7 +225,7 @@ test_streams_share_a_model (void)
 {
   g_autofree gchar *path = install_sample ("haar.xml", "model.xml");
   GThread *threads[8];
-  DetModel *models[G_N_ELEMENTS (threads)];
+  DetWindowModel *models[G_N_ELEMENTS (threads)];
 
   for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
     threads[i] = g_thread_new (NULL, load_cascade, path);
@@ -232,7 +234,7 @@ test_streams_share_a_model (void)
     g_assert_true (models[i] == models[0]);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
-    det_model_unref (models[i]);
+    test_model_unref (models[i]);
 }
 
 static void
@@ -241,17 +243,17 @@ test_changes_are_read_anew (void)
   const DetHogHints linear = { one_block.window, FALSE, FALSE };
   g_autofree gchar *path = install_sample ("weights.txt", "model");
   g_autofree gchar *same_size = edited_sample ("weights.txt", "-4.5", "-9.5");
-  g_autoptr (DetModel) before = load_ok (DET_MODEL_HOG, path);
-  g_autoptr (DetModel) hinted =
-      det_model_load (DET_MODEL_HOG, path, &linear, NULL);
+  g_autoptr (DetWindowModel) before = load_ok (DET_MODEL_HOG, path);
+  g_autoptr (DetWindowModel) hinted =
+      test_model_load (DET_MODEL_HOG, path, &linear);
 
   g_free (write_file ("model", same_size, -1));
 
-  g_autoptr (DetModel) after = load_ok (DET_MODEL_HOG, path);
+  g_autoptr (DetWindowModel) after = load_ok (DET_MODEL_HOG, path);
 
-  g_assert_true (before->hog.gamma && !hinted->hog.gamma);
-  g_assert_cmpfloat (before->hog.weights[0], ==, -4.5f);
-  g_assert_cmpfloat (after->hog.weights[0], ==, -9.5f);
+  g_assert_true (det_hog_of (before)->gamma && !det_hog_of (hinted)->gamma);
+  g_assert_cmpfloat (det_hog_of (before)->weights[0], ==, -4.5f);
+  g_assert_cmpfloat (det_hog_of (after)->weights[0], ==, -9.5f);
 }
 
 /* Compiles its own, as few machines have one installed. */
@@ -282,10 +284,12 @@ test_decimal_comma_locale (void)
   }
   g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");
 
-  g_autoptr (DetModel) model = parse_sample (DET_MODEL_HOG, "descriptor.yml");
+  g_autoptr (DetWindowModel) model =
+      parse_sample (DET_MODEL_HOG, "descriptor.yml");
 
   setlocale (LC_NUMERIC, "C");
-  g_assert_true (model->hog.clip == 0.2f && model->hog.bias == -1.5f);
+  g_assert_true (
+      det_hog_of (model)->clip == 0.2f && det_hog_of (model)->bias == -1.5f);
 }
 
 static guint
@@ -296,7 +300,7 @@ load_folder (const gchar *folder)
   guint count = 0;
 
   for (; dir && (name = g_dir_read_name (dir)); count++)
-    det_model_unref (load_ok (DET_MODEL_CASCADE, name));
+    test_model_unref (load_ok (DET_MODEL_CASCADE, name));
   return count;
 }
 
@@ -309,12 +313,12 @@ test_packaged_cascades (void)
   }
   load_folder ("/usr/share/opencv4/lbpcascades");
 
-  g_autoptr (DetModel) model =
+  g_autoptr (DetWindowModel) model =
       load_ok (DET_MODEL_CASCADE, "frontalface_default");
 
-  g_assert_true (
-      model->cascade.n_stages == 25 && model->cascade.n_nodes == 2913);
-  g_assert_cmpstr (model->label, ==, "face");
+  g_assert_true (det_cascade_of (model)->n_stages == 25 &&
+      det_cascade_of (model)->n_nodes == 2913);
+  g_assert_cmpstr (model_label (model), ==, "face");
 }
 
 static int

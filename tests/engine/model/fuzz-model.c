@@ -3,7 +3,6 @@
 
 #include "engine/base/text.h"
 #include "tests/engine/model/model-helpers.h"
-#include "tests/engine/model/invariants.h"
 
 int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
 
@@ -17,7 +16,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 
   g_assert_true (!text || g_utf8_validate (text, -1, NULL));
   if (model)
-    assert_model_is_sound (model);
+    assert_model_is_sound (DET_WINDOW_MODEL (model));
   else
     g_assert_true (g_utf8_validate (error->message, -1, NULL));
   return 0;

@@ -1,18 +1,17 @@
 /* What the HOG loaders make of good and bad content. */
 
-#include "engine/catalog/model-limits.h"
 #include "tests/engine/model/model-helpers.h"
 
 #define KIND DET_MODEL_HOG
 
 /* All the samples hold this model, or its negative. */
 static void
-assert_sample_weights (const DetModel *model, gfloat sign, gfloat bias)
+assert_sample_weights (const DetWindowModel *model, gfloat sign, gfloat bias)
 {
-  g_assert_cmpint (model->hog.n_weights, ==, 36);
+  g_assert_cmpint (det_hog_of (model)->n_weights, ==, 36);
   for (gint i = 0; i < 36; i++)
-    g_assert_cmpfloat (model->hog.weights[i], ==, sign * (i - 18) / 4);
-  g_assert_cmpfloat (model->hog.bias, ==, bias);
+    g_assert_cmpfloat (det_hog_of (model)->weights[i], ==, sign * (i - 18) / 4);
+  g_assert_cmpfloat (det_hog_of (model)->bias, ==, bias);
 }
 
 static void
@@ -22,8 +21,8 @@ test_every_format (void)
     "descriptor.json", "svm.xml", "svr.yml", "weights.txt" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (samples); i++) {
-    g_autoptr (DetModel) model = parse_sample (KIND, samples[i]);
-    const DetHog *hog = &model->hog;
+    g_autoptr (DetWindowModel) model = parse_sample (KIND, samples[i]);
+    const DetHog *hog = det_hog_of (model);
 
     assert_sample_weights (model, 1, -1.5f);
     g_assert_true (hog->sigma == 4 && hog->clip == 0.2f && hog->bins == 9);
@@ -33,7 +32,7 @@ test_every_format (void)
   }
 }
 
-static DetModel *
+static DetWindowModel *
 parse_edited (const gchar *sample, const gchar *from, const gchar *to)
 {
   g_autofree gchar *text = edited_sample (sample, from, to);
@@ -45,19 +44,21 @@ static void
 test_descriptor_settings (void)
 {
   const gchar *file = "descriptor.yml";
-  g_autoptr (DetModel) plain = parse_sample (KIND, file);
-  g_autoptr (DetModel) linear = parse_edited (file, "ion: 1", "ion: 0");
-  g_autoptr (DetModel) is_signed = parse_edited (file, "ient: 0", "ient: 1");
-  g_autoptr (DetModel) old = parse_edited (file, "signedGradient: 0", "");
-  g_autoptr (DetModel) automatic = parse_edited (file, "ma: 4.", "ma: -1");
-  g_autoptr (DetModel) unbiased = parse_edited (file, "-1.5 ]", "]");
+  g_autoptr (DetWindowModel) plain = parse_sample (KIND, file);
+  g_autoptr (DetWindowModel) linear = parse_edited (file, "ion: 1", "ion: 0");
+  g_autoptr (DetWindowModel) is_signed =
+      parse_edited (file, "ient: 0", "ient: 1");
+  g_autoptr (DetWindowModel) old = parse_edited (file, "signedGradient: 0", "");
+  g_autoptr (DetWindowModel) automatic =
+      parse_edited (file, "ma: 4.", "ma: -1");
+  g_autoptr (DetWindowModel) unbiased = parse_edited (file, "-1.5 ]", "]");
 
-  g_assert_false (linear->hog.gamma);
-  g_assert_true (is_signed->hog.signed_gradients);
-  g_assert_cmpstr (linear->digest, !=, plain->digest);
-  g_assert_cmpstr (is_signed->digest, !=, plain->digest);
-  g_assert_cmpstr (old->digest, ==, plain->digest);
-  g_assert_cmpstr (automatic->digest, ==, plain->digest);
+  g_assert_false (det_hog_of (linear)->gamma);
+  g_assert_true (det_hog_of (is_signed)->signed_gradients);
+  g_assert_cmpstr (linear->parent.digest, !=, plain->parent.digest);
+  g_assert_cmpstr (is_signed->parent.digest, !=, plain->parent.digest);
+  g_assert_cmpstr (old->parent.digest, ==, plain->parent.digest);
+  g_assert_cmpstr (automatic->parent.digest, ==, plain->parent.digest);
   assert_sample_weights (unbiased, 1, 0);
 }
 
@@ -70,7 +71,7 @@ test_object_is_label_1_or_the_larger (void)
   } cases[] = { { "0 1", 1 }, { "1 2", -1 }, { "1 -1", -1 }, { "2 5", 1 } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autoptr (DetModel) model =
+    g_autoptr (DetWindowModel) model =
         parse_edited ("svm.xml", "-1 1", cases[i].labels);
 
     assert_sample_weights (model, cases[i].sign, -1.5f * cases[i].sign);
@@ -104,7 +105,7 @@ test_lists (void)
     { "%YAML:1.0\nw: !!opencv-matrix\n  rows: 37\n  data: [", ",", "]" },
     { "<opencv_storage><w>", " ", "</w></opencv_storage>" },
   };
-  g_autoptr (DetModel) clean = parse_sample (KIND, "weights.txt");
+  g_autoptr (DetWindowModel) clean = parse_sample (KIND, "weights.txt");
 
   for (gsize i = 0; i < G_N_ELEMENTS (styles); i++) {
     g_autofree gchar *text =
@@ -119,9 +120,9 @@ test_commas_between_digits (void)
 {
   g_autofree gchar *row = repeated ("1,", 36);
   g_autofree gchar *column = repeated ("\n0,25", 18);
-  g_autoptr (DetModel) whole_numbers = parse_ok (KIND, row);
+  g_autoptr (DetWindowModel) whole_numbers = parse_ok (KIND, row);
 
-  g_assert_cmpfloat (whole_numbers->hog.weights[35], ==, 1);
+  g_assert_cmpfloat (det_hog_of (whole_numbers)->weights[35], ==, 1);
   assert_refused (
       KIND, column, DET_ERROR_FORMAT, "line 2: '0,25' may be*decimal comma*");
 }
@@ -143,13 +144,14 @@ test_hints (void)
   const DetHogHints ragged = { { 50, 96 }, FALSE, FALSE };
   const DetHogHints huge = { { 2048, 96 }, FALSE, FALSE };
   g_autofree gchar *text = repeated ("0.5 ", 1981);
-  g_autoptr (DetModel) model = det_model_parse (KIND, text, &daimler, NULL);
+  g_autoptr (DetWindowModel) model = test_model_parse (KIND, text, &daimler);
   g_autoptr (GError) misfit = NULL;
   g_autoptr (GError) untiled = NULL;
   g_autoptr (GError) too_large = NULL;
 
   g_assert_true (model->window.width == 48 && model->window.height == 96);
-  g_assert_true (!model->hog.gamma && model->hog.signed_gradients);
+  g_assert_true (
+      !det_hog_of (model)->gamma && det_hog_of (model)->signed_gradients);
 
   g_assert_null (det_model_parse (KIND, text, NULL, &misfit));
   assert_message (misfit, DET_ERROR_FORMAT, "*1981 weights*64x128*needs 3780*");
@@ -214,17 +216,19 @@ test_limits (void)
 static void
 test_builtins (void)
 {
-  g_autoptr (DetModel) people = load_ok (KIND, "people");
-  g_autoptr (DetModel) daimler = load_ok (KIND, "daimler");
+  g_autoptr (DetWindowModel) people = load_ok (KIND, "people");
+  g_autoptr (DetWindowModel) daimler = load_ok (KIND, "daimler");
 
   g_assert_true (people->window.width == 64 && people->window.height == 128);
-  g_assert_true (people->hog.gamma && people->hog.bias == -6.66579151f);
+  g_assert_true (
+      det_hog_of (people)->gamma && det_hog_of (people)->bias == -6.66579151f);
   g_assert_true (people->margin_x == 0.25 && people->margin_y == 0.125);
-  g_assert_cmpstr (people->label, ==, "person");
+  g_assert_cmpstr (model_label (people), ==, "person");
 
   g_assert_true (daimler->window.width == 48 && daimler->window.height == 96);
-  g_assert_true (!daimler->hog.gamma && daimler->hog.bias == -9.063785f);
-  g_assert_cmpstr (daimler->label, ==, "person");
+  g_assert_true (
+      !det_hog_of (daimler)->gamma && det_hog_of (daimler)->bias == -9.063785f);
+  g_assert_cmpstr (model_label (daimler), ==, "person");
 }
 
 int

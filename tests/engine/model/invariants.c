@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "engine/catalog/model-limits.h"
-
 static void
 assert_inside (DetSize window, gint x, gint y)
 {
@@ -11,12 +9,12 @@ assert_inside (DetSize window, gint x, gint y)
 }
 
 static void
-assert_feature (const DetModel *model, const DetCascadeNode *node)
+assert_feature (const DetWindowModel *model, const DetCascadeNode *node)
 {
-  gint cells = model->cascade.is_lbp ? 3 : 1;
+  gint cells = det_cascade_of (model)->is_lbp ? 3 : 1;
 
   g_assert_true (node->n_rects >= 1 && node->n_rects <= 3);
-  g_assert_true (!node->tilted || model->cascade.has_tilted);
+  g_assert_true (!node->tilted || det_cascade_of (model)->has_tilted);
   for (gint i = 0; i < node->n_rects; i++) {
     DetBox r = node->rects[i];
 
@@ -35,12 +33,12 @@ assert_feature (const DetModel *model, const DetCascadeNode *node)
 }
 
 static void
-assert_tree (const DetModel *model, gint root, gint size)
+assert_tree (const DetWindowModel *model, gint root, gint size)
 {
   g_autofree guint8 *parents = g_new0 (guint8, size);
 
   for (gint i = root; i < root + size; i++) {
-    const DetCascadeNode *node = &model->cascade.nodes[i];
+    const DetCascadeNode *node = &det_cascade_of (model)->nodes[i];
 
     assert_feature (model, node);
     g_assert_cmpint (parents[i - root], ==, i != root);
@@ -59,9 +57,9 @@ assert_tree (const DetModel *model, gint root, gint size)
 }
 
 static void
-assert_cascade (const DetModel *model)
+assert_cascade (const DetWindowModel *model)
 {
-  const DetCascade *cascade = &model->cascade;
+  const DetCascade *cascade = det_cascade_of (model);
   gint node = 0;
 
   g_assert_true (cascade->n_stages > 0 && cascade->n_stages <= DET_MAX_STAGES);
@@ -85,9 +83,9 @@ assert_cascade (const DetModel *model)
 }
 
 static void
-assert_hog (const DetModel *model)
+assert_hog (const DetWindowModel *model)
 {
-  const DetHog *hog = &model->hog;
+  const DetHog *hog = det_hog_of (model);
   DetSize blocks = det_hog_window_blocks (hog, model->window);
 
   g_assert_cmpint (hog->block.width % hog->cell.width, ==, 0);
@@ -106,13 +104,20 @@ assert_hog (const DetModel *model)
     g_assert_true (isfinite (hog->weights[i]));
 }
 
-void
-assert_model_is_sound (const DetModel *model)
+const gchar *
+model_label (const DetWindowModel *model)
 {
-  gboolean is_hog = model->kind == DET_MODEL_HOG;
+  g_assert_cmpuint (model->parent.labels->len, ==, 1);
+  return g_quark_to_string (g_array_index (model->parent.labels, GQuark, 0));
+}
+
+void
+assert_model_is_sound (const DetWindowModel *model)
+{
+  gboolean is_hog = model->parent.kind == DET_MODEL_HOG;
 
   g_assert_cmpint (MAX (model->window.width, model->window.height), <=,
       is_hog ? DET_MAX_HOG_WINDOW : DET_MAX_CASCADE_WINDOW);
-  g_assert_true (g_utf8_validate (model->label, -1, NULL));
+  g_assert_true (g_utf8_validate (model_label (model), -1, NULL));
   (is_hog ? assert_hog : assert_cascade) (model);
 }

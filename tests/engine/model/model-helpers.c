@@ -1,7 +1,5 @@
 #include "tests/engine/model/model-helpers.h"
 
-#include "tests/engine/model/invariants.h"
-
 const DetHogHints one_block = { { 16, 16 }, TRUE, FALSE };
 
 gchar *
@@ -52,42 +50,38 @@ write_file (const gchar *name, gconstpointer data, gssize size)
   return path;
 }
 
-DetModel *
-parse_ok (DetModelKind kind, const gchar *text)
+DetWindowModel *
+parse_ok (const DetModelKind *kind, const gchar *text)
 {
-  g_autoptr (GError) error = NULL;
-  DetModel *model = det_model_parse (kind, text, &one_block, &error);
+  DetWindowModel *model = test_model_parse (kind, text, &one_block);
 
-  g_assert_no_error (error);
   assert_model_is_sound (model);
   return model;
 }
 
-DetModel *
-parse_sample (DetModelKind kind, const gchar *name)
+DetWindowModel *
+parse_sample (const DetModelKind *kind, const gchar *name)
 {
   g_autofree gchar *text = sample_text (name);
 
   return parse_ok (kind, text);
 }
 
-DetModel *
-load_ok (DetModelKind kind, const gchar *name)
+DetWindowModel *
+load_ok (const DetModelKind *kind, const gchar *name)
 {
-  g_autoptr (GError) error = NULL;
-  DetModel *model = det_model_load (kind, name, &one_block, &error);
+  DetWindowModel *model = test_model_load (kind, name, &one_block);
 
-  g_assert_no_error (error);
   assert_model_is_sound (model);
   return model;
 }
 
 void
-assert_same_model (const DetModel *expected, const gchar *text)
+assert_same_model (const DetWindowModel *expected, const gchar *text)
 {
-  g_autoptr (DetModel) model = parse_ok (expected->kind, text);
+  g_autoptr (DetWindowModel) model = parse_ok (expected->parent.kind, text);
 
-  g_assert_cmpstr (model->digest, ==, expected->digest);
+  g_assert_cmpstr (model->parent.digest, ==, expected->parent.digest);
 }
 
 void
@@ -100,8 +94,8 @@ assert_message (const GError *error, DetError code, const gchar *pattern)
 }
 
 void
-assert_refused (
-    DetModelKind kind, const gchar *text, DetError code, const gchar *pattern)
+assert_refused (const DetModelKind *kind, const gchar *text, DetError code,
+    const gchar *pattern)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (DetModel) model = det_model_parse (kind, text, &one_block, &error);
@@ -111,7 +105,8 @@ assert_refused (
 }
 
 void
-assert_edits_refused (DetModelKind kind, const BadEdit *edits, gsize count)
+assert_edits_refused (
+    const DetModelKind *kind, const BadEdit *edits, gsize count)
 {
   for (const BadEdit *edit = edits; edit < edits + count; edit++) {
     g_autofree gchar *text = edited_sample (edit->sample, edit->from, edit->to);

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/detect/model.h"
+#include "tests/engine/model/invariants.h"
 
 /* The window of the HOG samples. */
 extern const DetHogHints one_block;
@@ -22,13 +22,13 @@ gchar *repeated (const gchar *text, guint count);
 gchar *write_file (const gchar *name, gconstpointer data, gssize size);
 
 /* These check the model's invariants. */
-DetModel *parse_ok (DetModelKind kind, const gchar *text);
-DetModel *parse_sample (DetModelKind kind, const gchar *name);
-DetModel *load_ok (DetModelKind kind, const gchar *name);
+DetWindowModel *parse_ok (const DetModelKind *kind, const gchar *text);
+DetWindowModel *parse_sample (const DetModelKind *kind, const gchar *name);
+DetWindowModel *load_ok (const DetModelKind *kind, const gchar *name);
 
-void assert_same_model (const DetModel *expected, const gchar *text);
+void assert_same_model (const DetWindowModel *expected, const gchar *text);
 void assert_message (const GError *error, DetError code, const gchar *pattern);
-void assert_refused (
-    DetModelKind kind, const gchar *text, DetError code, const gchar *pattern);
+void assert_refused (const DetModelKind *kind, const gchar *text, DetError code,
+    const gchar *pattern);
 void assert_edits_refused (
-    DetModelKind kind, const BadEdit *edits, gsize count);
+    const DetModelKind *kind, const BadEdit *edits, gsize count);

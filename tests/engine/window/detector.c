@@ -9,55 +9,58 @@
 #define HEIGHT 200
 #define CONTRAST 120
 #define IN_FLIGHT 3
+#define SCORE_ERROR 1e-4
 
 static const DetBox left = { 20, 30, 32, 32 }, right = { 250, 130, 40, 40 };
 
 typedef struct {
-  DetModel *model;
-  DetSettings settings;
-  DetDetector *plain; /* with the settings as they are at first */
-  DetDetector *detector;
-  TestPicture *picture; /* `left` and `right` */
+  DetWindowModel *model;
+  DetWindowSettings settings, plain_settings;
+  DetSearch *search; /* with `settings`, which the tests change */
+  DetSearch *plain; /* on a detector of its own, with `plain_settings` */
+  DetPlane *picture; /* `left` and `right` */
 } Fixture;
 
 static void
 set_up (Fixture *f, gconstpointer kind)
 {
-  f->model = test_model_new (GPOINTER_TO_INT (kind));
-  f->settings = det_settings_for_model (f->model);
+  f->model = scene_model_new (kind);
+  f->settings = det_window_settings_for_model (f->model);
   f->settings.scale_factor = 1.15;
   f->settings.min_neighbors = 1;
-  f->settings.max_size = (DetSize){ 50, 50 };
+  f->settings.parent.max_size = (DetSize){ 50, 50 };
   f->settings.stride = 3;
-  f->plain = test_detector_new (f->model, &f->settings, 1);
-  f->detector = test_detector_new (f->model, &f->settings, IN_FLIGHT);
-  f->picture = test_picture_new (WIDTH, HEIGHT);
-  test_picture_draw (f->picture, left, CONTRAST);
-  test_picture_draw (f->picture, right, CONTRAST);
+  f->plain_settings = f->settings;
+  f->plain = test_search_new (scene_device (), f->model, 1);
+  f->search = test_search_new (scene_device (), f->model, IN_FLIGHT);
+  f->picture = scene_new (WIDTH, HEIGHT);
+  scene_draw (f->picture, left, CONTRAST);
+  scene_draw (f->picture, right, CONTRAST);
 }
 
 static void
 tear_down (Fixture *f, gconstpointer kind)
 {
-  det_detector_free (f->plain);
-  det_detector_free (f->detector);
-  det_model_unref (f->model);
+  det_search_free (f->plain);
+  det_search_free (f->search);
+  test_model_unref (f->model);
   test_picture_free (f->picture);
 }
 
 /* Returns the share of the plain detector's windows that it took to give the
  * same @n_objects. */
 static gdouble
-scan_like_plain (Fixture *f, const TestPicture *picture, const GArray *parents,
-    guint n_objects)
+scan_like_plain (
+    Fixture *f, const DetPlane *picture, const GArray *parents, guint n_objects)
 {
-  DetScanReport all, report;
-  g_autoptr (GArray) expected = test_scan (f->plain, picture, parents, &all);
+  DetSearchReport all, report;
+  g_autoptr (GArray) expected =
+      scene_search (f->plain, &f->plain_settings, picture, parents, &all);
   g_autoptr (GArray) objects =
-      test_scan (f->detector, picture, parents, &report);
+      scene_search (f->search, &f->settings, picture, parents, &report);
 
   g_assert_cmpuint (expected->len, ==, n_objects);
-  test_assert_same_objects (objects, expected);
+  test_objects_assert_equal (objects, expected, SCORE_ERROR);
   return (gdouble) report.windows / (gdouble) all.windows;
 }
 
@@ -65,9 +68,9 @@ static void
 test_parents (Fixture *f, gconstpointer kind)
 {
   g_autoptr (GArray) parents = test_objects_new ();
-  DetScanReport report;
+  DetSearchReport report;
   g_autoptr (GArray) none =
-      test_scan (f->detector, f->picture, parents, &report);
+      scene_search (f->search, &f->settings, f->picture, parents, &report);
 
   g_assert_true (none->len == 0 && report.windows == 0);
 
@@ -78,48 +81,47 @@ test_parents (Fixture *f, gconstpointer kind)
   test_objects_add (parents, 7, (DetBox){ -10, -10, 100, 100 });
   for (gint upscale = 1; upscale <= 2; upscale++) {
     f->settings.upscale = upscale;
-    test_configure (f->detector, &f->settings);
     g_autoptr (GArray) found =
-        test_scan (f->detector, f->picture, parents, NULL);
+        scene_search (f->search, &f->settings, f->picture, parents, NULL);
 
     g_assert_cmpuint (found->len, ==, 2);
-    g_assert_cmpint (test_find (found, right)->parent, ==, 5);
-    g_assert_cmpint (test_find (found, left)->parent, ==, 7);
+    g_assert_cmpint (scene_find (found, right)->parent, ==, 5);
+    g_assert_cmpint (scene_find (found, left)->parent, ==, 7);
   }
 }
 
 static void
 test_shared_levels (Fixture *f, gconstpointer kind)
 {
-  g_autoptr (DetFrame) frame = test_frame_new (f->picture);
+  g_autoptr (DetFrame) frame = test_picture_load (f->picture, scene_device ());
   g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (DetSize));
-  g_autoptr (GArray) expected = test_scan (f->plain, f->picture, NULL, NULL);
-  DetScanReport report;
+  g_autoptr (GArray) expected =
+      scene_search (f->plain, &f->plain_settings, f->picture, NULL, NULL);
+  DetSearchReport report;
 
   det_plan_list_level_sizes ((DetSize){ WIDTH, HEIGHT },
       f->settings.scale_factor, f->model->window, sizes);
   g_assert_true (det_frame_build_levels (
       frame, (const DetSize *) sizes->data, sizes->len, NULL));
-  g_assert_true (det_detector_submit (f->detector, frame, NULL, NULL));
+  test_search_submit (f->search, &f->settings, frame, NULL);
 
-  g_autoptr (GArray) objects = test_collect (f->detector, &report);
-  test_assert_same_objects (objects, expected);
+  g_autoptr (GArray) objects = test_search_collect (f->search, &report);
+  test_objects_assert_equal (objects, expected, SCORE_ERROR);
   g_assert_cmpuint (report.reused_levels, ==, 5);
 }
 
 static void
 test_refused_frame (Fixture *f, gconstpointer kind)
 {
-  g_autoptr (DetFrame) frame = test_frame_new (f->picture);
+  g_autoptr (DetFrame) frame = test_picture_load (f->picture, scene_device ());
   g_autoptr (GError) error = NULL;
-  DetSettings huge = f->settings;
+  DetWindowSettings huge = f->settings;
 
   huge.upscale = 100;
-  test_configure (f->detector, &huge);
-  g_assert_false (det_detector_submit (f->detector, frame, NULL, &error));
+  g_assert_false (
+      det_search_submit (f->search, &huge.parent, frame, NULL, &error));
   g_assert_error (error, DET_ERROR, DET_ERROR_LIMIT);
 
-  test_configure (f->detector, &f->settings);
   scan_like_plain (f, f->picture, NULL, 2);
 }
 
@@ -138,77 +140,69 @@ test_masks (Fixture *f, gconstpointer kind)
     { "0,0; 0.3,0; 0.3,0.5; 0,0.5", "0.1,0.2; 0.13,0.2; 0.11,0.3", NULL },
     { NULL, "0,0; 1,0; 1,1; 0,1", NULL },
   };
-  DetScanReport all, report;
-  g_autoptr (GArray) both = test_scan (f->plain, f->picture, NULL, &all);
+  DetSearchReport all, report;
+  g_autoptr (GArray) both =
+      scene_search (f->plain, &f->plain_settings, f->picture, NULL, &all);
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (DetMask) mask =
         det_mask_parse (cases[i].include, cases[i].exclude, NULL);
     g_autoptr (GArray) expected = test_objects_new ();
 
-    f->settings.mask = mask;
-    test_configure (f->detector, &f->settings);
+    f->settings.parent.mask = mask;
     if (cases[i].found)
-      g_array_append_vals (expected, test_find (both, *cases[i].found), 1);
+      g_array_append_vals (expected, scene_find (both, *cases[i].found), 1);
 
     g_autoptr (GArray) objects =
-        test_scan (f->detector, f->picture, NULL, &report);
-    test_assert_same_objects (objects, expected);
+        scene_search (f->search, &f->settings, f->picture, NULL, &report);
+    test_objects_assert_equal (objects, expected, SCORE_ERROR);
     g_assert_cmpuint (report.windows, <, all.windows * 2 / 5);
   }
 }
 
 static void
-open_gate (Fixture *f)
-{
-  f->settings.motion_gate = TRUE;
-  test_configure (f->detector, &f->settings);
-}
-
-static void
 test_gate_still (Fixture *f, gconstpointer kind)
 {
-  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-
-  open_gate (f);
-  g_autoptr (GArray) first = test_scan (f->detector, f->picture, NULL, NULL);
+  f->settings.parent.motion_gate = TRUE;
+  g_autoptr (GArray) first =
+      scene_search (f->search, &f->settings, f->picture, NULL, NULL);
   g_assert_cmpuint (first->len, ==, 2);
 
   for (gint i = 0; i < 10; i++) {
-    g_autoptr (TestPicture) noisy = test_picture_new (WIDTH, HEIGHT);
-    DetScanReport report;
+    g_autoptr (DetPlane) noisy = scene_new (WIDTH, HEIGHT);
+    DetSearchReport report;
 
-    test_picture_draw (noisy, left, CONTRAST);
-    test_picture_draw (noisy, right, CONTRAST);
-    test_picture_add_noise (noisy, rand, 8);
-    g_autoptr (GArray) objects = test_scan (f->detector, noisy, NULL, &report);
-    test_assert_same_objects (objects, first);
+    scene_draw (noisy, left, CONTRAST);
+    scene_draw (noisy, right, CONTRAST);
+    test_picture_add_noise (noisy, 8, i);
+    g_autoptr (GArray) objects =
+        scene_search (f->search, &f->settings, noisy, NULL, &report);
+    test_objects_assert_equal (objects, first, SCORE_ERROR);
     g_assert_cmpuint (report.windows, ==, 0);
   }
 
-  det_detector_reset (f->detector);
+  det_detector_reset (f->search->detector);
   g_assert_cmpfloat (scan_like_plain (f, f->picture, NULL, 2), ==, 1);
 }
 
 /* `right` stands still while another square comes, jumps along and goes. */
-static TestPicture *
+static DetPlane *
 walk (gint step, gint width)
 {
-  TestPicture *picture = test_picture_new (width, HEIGHT);
+  DetPlane *picture = scene_new (width, HEIGHT);
 
-  test_picture_draw (picture, right, CONTRAST);
+  scene_draw (picture, right, CONTRAST);
   if (step % 6 != 0)
-    test_picture_draw (
-        picture, (DetBox){ step % 6 * 30, 30, 32, 32 }, CONTRAST);
+    scene_draw (picture, (DetBox){ step % 6 * 30, 30, 32, 32 }, CONTRAST);
   return picture;
 }
 
 static void
 test_gate_moving (Fixture *f, gconstpointer kind)
 {
-  open_gate (f);
+  f->settings.parent.motion_gate = TRUE;
   for (gint step = 0; step < 8; step++) {
-    g_autoptr (TestPicture) picture = walk (step, WIDTH);
+    g_autoptr (DetPlane) picture = walk (step, WIDTH);
     gdouble share = scan_like_plain (f, picture, NULL, step % 6 ? 2 : 1);
 
     g_assert_cmpfloat (share, <=, step == 0 ? 1 : 0.3);
@@ -218,14 +212,15 @@ test_gate_moving (Fixture *f, gconstpointer kind)
 static void
 test_gate_slow_drift (Fixture *f, gconstpointer kind)
 {
-  open_gate (f);
+  f->settings.parent.motion_gate = TRUE;
   for (gint step = 0; step <= 130; step++) {
-    g_autoptr (TestPicture) picture = test_picture_new (80, 80);
+    g_autoptr (DetPlane) picture = scene_new (80, 80);
 
-    test_picture_draw (picture, left, MAX (0, MIN (step, 120 - step)));
-    g_autoptr (GArray) objects = test_scan (f->detector, picture, NULL, NULL);
+    scene_draw (picture, left, MAX (0, MIN (step, 120 - step)));
+    g_autoptr (GArray) objects =
+        scene_search (f->search, &f->settings, picture, NULL, NULL);
     if (step == 60)
-      g_assert_nonnull (test_find (objects, left));
+      g_assert_nonnull (scene_find (objects, left));
     if (step == 130)
       g_assert_cmpuint (objects->len, ==, 0);
   }
@@ -234,9 +229,9 @@ test_gate_slow_drift (Fixture *f, gconstpointer kind)
 static void
 test_gate_parents (Fixture *f, gconstpointer kind)
 {
-  open_gate (f);
+  f->settings.parent.motion_gate = TRUE;
   for (gint step = 1; step < 6; step++) {
-    g_autoptr (TestPicture) picture = walk (step, WIDTH);
+    g_autoptr (DetPlane) picture = walk (step, WIDTH);
     g_autoptr (GArray) parents = test_objects_new ();
 
     /* The one that stays put changes its place in the list, and its id. */
@@ -251,57 +246,78 @@ test_gate_parents (Fixture *f, gconstpointer kind)
   }
 }
 
+#define N_STEPS 18
+
+/* A frame in flight. */
 typedef struct {
-  DetDetector *detector;
+  DetSearch *search;
+  DetWindowSettings settings;
+  DetPlane *picture;
+  DetFrame *frame;
+} Flight;
+
+typedef struct {
   GAsyncQueue *submitted, *results;
 } Collector;
 
-#define N_STEPS 18
+static gpointer
+pop_in_time (GAsyncQueue *queue)
+{
+  gpointer item = g_async_queue_timeout_pop (queue, 2 * G_TIME_SPAN_MINUTE);
+
+  g_assert_nonnull (item);
+  return item;
+}
 
 static gpointer
 collect_all (gpointer data)
 {
   const Collector *collector = data;
 
-  for (gint i = 0; i < N_STEPS; i++) {
-    g_async_queue_pop (collector->submitted);
-    g_async_queue_push (
-        collector->results, test_collect (collector->detector, NULL));
-  }
+  for (gint i = 0; i < N_STEPS; i++)
+    g_async_queue_push (collector->results,
+        test_search_collect (pop_in_time (collector->submitted), NULL));
   return NULL;
 }
 
-/* The size changes, and the gate opens and shuts, with frames in flight. */
+/* The size changes, and the gate goes on and off, with frames in flight. */
 static void
 test_in_flight (Fixture *f, gconstpointer kind)
 {
   g_autoptr (GAsyncQueue) submitted = g_async_queue_new ();
   g_autoptr (GAsyncQueue) results = g_async_queue_new ();
-  Collector collector = { f->detector, submitted, results };
+  Collector collector = { submitted, results };
   GThread *thread = g_thread_new ("collector", collect_all, &collector);
-  TestPicture *pictures[N_STEPS];
-  DetFrame *frames[N_STEPS];
+  Flight flights[IN_FLIGHT];
 
+  for (gint i = 0; i < IN_FLIGHT; i++)
+    flights[i] =
+        (Flight){ test_search_another (f->search), .settings = f->settings };
   for (gint i = 0; i < N_STEPS + IN_FLIGHT; i++) {
-    if (i >= IN_FLIGHT) {
-      g_autoptr (GArray) objects = g_async_queue_pop (results);
-      g_autoptr (TestPicture) picture = pictures[i - IN_FLIGHT];
-      g_autoptr (GArray) expected = test_scan (f->plain, picture, NULL, NULL);
+    Flight *flight = &flights[i % IN_FLIGHT];
 
-      g_assert_nonnull (test_find (objects, right));
-      test_assert_same_objects (objects, expected);
-      det_frame_free (frames[i - IN_FLIGHT]);
+    if (i >= IN_FLIGHT) {
+      g_autoptr (GArray) objects = pop_in_time (results);
+      g_autoptr (GArray) expected = scene_search (
+          f->plain, &f->plain_settings, flight->picture, NULL, NULL);
+
+      g_assert_nonnull (scene_find (objects, right));
+      test_objects_assert_equal (objects, expected, SCORE_ERROR);
+      det_frame_free (flight->frame);
+      test_picture_free (flight->picture);
     }
     if (i < N_STEPS) {
-      f->settings.motion_gate = i < 12 || i > 13;
-      test_configure (f->detector, &f->settings);
-      pictures[i] = walk (i, i < 7 ? WIDTH : WIDTH - 13);
-      frames[i] = test_frame_new (pictures[i]);
-      g_assert_true (det_detector_submit (f->detector, frames[i], NULL, NULL));
-      g_async_queue_push (submitted, frames[i]);
+      flight->settings.parent.motion_gate = i < 12 || i > 13;
+      flight->picture = walk (i, i < 7 ? WIDTH : WIDTH - 13);
+      flight->frame = test_picture_load (flight->picture, scene_device ());
+      test_search_submit (
+          flight->search, &flight->settings, flight->frame, NULL);
+      g_async_queue_push (submitted, flight->search);
     }
   }
   g_thread_join (thread);
+  for (gint i = 0; i < IN_FLIGHT; i++)
+    det_search_free (flights[i].search);
 }
 
 int
@@ -324,13 +340,13 @@ main (int argc, char **argv)
 
   test_backend_require ();
   g_test_init (&argc, &argv, NULL);
-  for (DetModelKind kind = DET_MODEL_CASCADE; kind <= DET_MODEL_HOG; kind++) {
+  for (gint is_hog = 0; is_hog < 2; is_hog++) {
     for (guint i = 0; i < G_N_ELEMENTS (tests); i++) {
-      g_autofree gchar *path = g_strdup_printf (
-          "/%s/%s", kind == DET_MODEL_HOG ? "hog" : "cascade", tests[i].name);
+      g_autofree gchar *path =
+          g_strdup_printf ("/%s/%s", is_hog ? "hog" : "cascade", tests[i].name);
 
-      g_test_add (path, Fixture, GINT_TO_POINTER (kind), set_up, tests[i].run,
-          tear_down);
+      g_test_add (path, Fixture, is_hog ? DET_MODEL_HOG : DET_MODEL_CASCADE,
+          set_up, tests[i].run, tear_down);
     }
   }
   return g_test_run ();

@@ -1,6 +1,7 @@
 /* The first line is what to include, and the rest what to exclude. */
 
-#include "engine/detect/mask.h"
+#include "engine/cascade/cascade-model.h"
+#include "engine/window/masking.h"
 #include "engine/window/plan.h"
 
 int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
@@ -8,8 +9,9 @@ int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
 static void
 select_windows (DetMask *mask)
 {
-  DetModel model = { .kind = DET_MODEL_CASCADE, .window = { 24, 24 } };
-  DetSettings settings = det_settings_for_model (&model);
+  DetWindowModel model = { .parent.kind = DET_MODEL_CASCADE,
+    .window = { 24, 24 } };
+  DetWindowSettings settings = det_window_settings_for_model (&model);
   DetSize frame = { 160, 120 };
   g_autoptr (GArray) areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
   g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (DetPatch));
@@ -17,7 +19,7 @@ select_windows (DetMask *mask)
   DetPlan plan;
 
   settings.scale_factor = 2;
-  settings.mask = mask;
+  settings.parent.mask = mask;
   g_array_append_vals (areas, &(DetBox){ 0, 0, frame.width, frame.height }, 1);
   det_plan_init (&plan);
   det_plan_build (&plan, &model, &settings, frame, areas, NULL);

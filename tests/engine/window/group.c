@@ -6,6 +6,7 @@
 #include "engine/base/box.h"
 #include "engine/window/group.h"
 #include "engine/window/hits.h"
+#include "tests/engine/common/window-models.h"
 
 static gboolean
 are_neighbors (DetBox a, DetBox b)
@@ -19,7 +20,7 @@ are_neighbors (DetBox a, DetBox b)
 
 /* Takes the cluster of the first box out of @boxes. */
 static DetGroup
-take_cluster (GArray *boxes, DetModelKind kind)
+take_cluster (GArray *boxes, DetPrecision precision)
 {
   g_autoptr (GArray) members = g_array_new (FALSE, FALSE, sizeof (DetGroup));
   gint sums[4] = { 0 };
@@ -44,7 +45,7 @@ take_cluster (GArray *boxes, DetModelKind kind)
   }
 
   for (gint i = 0; i < 4; i++)
-    sums[i] = kind == DET_MODEL_HOG
+    sums[i] = precision == DET_PRECISION_DOUBLE
         ? (gint) rint (sums[i] * (1.0 / members->len))
         : (gint) rintf ((gfloat) sums[i] * (1.0f / (gfloat) members->len));
   return (
@@ -64,14 +65,14 @@ swallows (const DetGroup *outer, const DetGroup *inner)
 }
 
 static GArray *
-group_plainly (GArray *hits, DetModelKind kind, guint min_neighbors)
+group_plainly (GArray *hits, DetPrecision precision, guint min_neighbors)
 {
   g_autoptr (GArray) left = g_array_copy (hits);
   g_autoptr (GArray) groups = g_array_new (FALSE, FALSE, sizeof (DetGroup));
   GArray *kept = g_array_new (FALSE, FALSE, sizeof (DetGroup));
 
   while (left->len > 0) {
-    DetGroup group = take_cluster (left, kind);
+    DetGroup group = take_cluster (left, precision);
 
     if (group.neighbors > min_neighbors)
       g_array_append_val (groups, group);
@@ -142,19 +143,21 @@ static void
 test_random_groups (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  g_autoptr (DetGrouper) cascade = det_grouper_new (DET_MODEL_CASCADE);
-  g_autoptr (DetGrouper) hog = det_grouper_new (DET_MODEL_HOG);
+  g_autoptr (DetGrouper) cascade = det_grouper_new (det_cascade_kind.precision);
+  g_autoptr (DetGrouper) hog = det_grouper_new (det_hog_kind.precision);
   guint n_groups = 0;
 
   for (gint round = 0; round < 2000; round++) {
     g_autoptr (GArray) hits = random_hits (rand);
-    DetModelKind kind = round % 2 ? DET_MODEL_HOG : DET_MODEL_CASCADE;
+    DetPrecision precision =
+        round % 2 ? DET_PRECISION_DOUBLE : DET_PRECISION_SINGLE;
     guint min_neighbors = g_rand_int_range (rand, 1, 5);
 
     g_array_sort (hits, round % 4 < 2 ? compare_places : compare_sizes);
-    g_autoptr (GArray) expected = group_plainly (hits, kind, min_neighbors);
+    g_autoptr (GArray) expected =
+        group_plainly (hits, precision, min_neighbors);
     det_grouper_run (
-        kind == DET_MODEL_HOG ? hog : cascade, hits, min_neighbors);
+        precision == DET_PRECISION_DOUBLE ? hog : cascade, hits, min_neighbors);
 
     g_assert_cmpmem (hits->data, hits->len * sizeof (DetGroup), expected->data,
         expected->len * sizeof (DetGroup));
@@ -167,7 +170,7 @@ test_random_groups (void)
 static void
 test_a_million_hits (void)
 {
-  g_autoptr (DetGrouper) grouper = det_grouper_new (DET_MODEL_CASCADE);
+  g_autoptr (DetGrouper) grouper = det_grouper_new (det_cascade_kind.precision);
   g_autoptr (GArray) hits = g_array_new (FALSE, FALSE, sizeof (DetGroup));
 
   for (gint y = 0; y < 1000; y++)
@@ -219,26 +222,44 @@ test_sort (void)
   }
 }
 
+/* A cascade rates by the neighbours, and HOG by the score. */
+static gdouble
+confidence_of (const DetWindowKind *kind, gdouble value)
+{
+  DetObject object = { 0 };
+
+  if (kind == &det_hog_kind)
+    object.score = value;
+  else
+    object.neighbors = value;
+  kind->rate (&object);
+  return object.confidence;
+}
+
+static void
+assert_confidence_rises (const DetWindowKind *kind, gdouble start, gdouble step)
+{
+  gdouble before = 0;
+
+  for (gint i = 1; i < 100; i++) {
+    gdouble confidence = confidence_of (kind, start + step * i);
+
+    g_assert_cmpfloat (confidence, >, before);
+    g_assert_cmpfloat (confidence, <, 1);
+    before = confidence;
+  }
+}
+
 static void
 test_confidence (void)
 {
-  for (DetModelKind kind = DET_MODEL_CASCADE; kind <= DET_MODEL_HOG; kind++) {
-    gdouble before = 0;
-
-    for (gint i = 1; i < 100; i++) {
-      gdouble confidence =
-          det_confidence (kind, kind == DET_MODEL_HOG ? 0.2 * i - 10 : i);
-
-      g_assert_cmpfloat (confidence, >, before);
-      g_assert_cmpfloat (confidence, <, 1);
-      before = confidence;
-    }
-  }
-  g_assert_cmpfloat (det_confidence (DET_MODEL_CASCADE, 4), <, 0.5);
-  g_assert_cmpfloat (det_confidence (DET_MODEL_CASCADE, 10), >, 0.5);
-  g_assert_cmpfloat (det_confidence (DET_MODEL_HOG, 1), <, 0.5);
-  g_assert_cmpfloat (det_confidence (DET_MODEL_HOG, 2), >, 0.5);
-  g_assert_cmpfloat (det_confidence (DET_MODEL_HOG, -1e30), ==, 0);
+  assert_confidence_rises (&det_cascade_kind, 0, 1);
+  assert_confidence_rises (&det_hog_kind, -10, 0.2);
+  g_assert_cmpfloat (confidence_of (&det_cascade_kind, 4), <, 0.5);
+  g_assert_cmpfloat (confidence_of (&det_cascade_kind, 10), >, 0.5);
+  g_assert_cmpfloat (confidence_of (&det_hog_kind, 1), <, 0.5);
+  g_assert_cmpfloat (confidence_of (&det_hog_kind, 2), >, 0.5);
+  g_assert_cmpfloat (confidence_of (&det_hog_kind, -1e30), ==, 0);
 }
 
 int

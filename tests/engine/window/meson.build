@@ -6,8 +6,8 @@ endforeach
 
 scan_scene_dep = declare_dependency(
   link_with: static_library('scanscene', 'scene.c',
-    dependencies: engine_test_dep),
-  dependencies: engine_test_dep)
+    dependencies: searches_dep),
+  dependencies: searches_dep)
 
 scan_detector = executable('scan-detector', 'detector.c',
   dependencies: scan_scene_dep)

@@ -3,11 +3,17 @@
 #include "engine/base/box.h"
 #include "engine/window/tiles.h"
 #include "engine/window/plan.h"
-#include "engine/window/window-settings.h"
+#include "tests/engine/common/window-models.h"
+
+static const DetModelKind *const kinds[] = { DET_MODEL_CASCADE, DET_MODEL_HOG };
 
 typedef struct {
-  DetModel model;
-  DetSettings settings;
+  /* A plan reads no weights, so this has none. */
+  union {
+    DetWindowModel model;
+    DetHogModel as_hog;
+  };
+  DetWindowSettings settings;
   DetSize frame;
   GArray *areas;
   DetPlan plan;
@@ -23,15 +29,15 @@ case_clear (Case *c)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Case, case_clear)
 
 static Case
-case_new (DetModelKind kind, DetSize window, DetSize frame)
+case_new (const DetModelKind *kind, DetSize window, DetSize frame)
 {
-  Case c = { .model = { .kind = kind, .window = window },
+  Case c = { .as_hog.parent = { .parent.kind = kind, .window = window },
     .frame = frame,
     .areas = g_array_new (FALSE, FALSE, sizeof (DetBox)) };
 
   if (kind == DET_MODEL_HOG)
-    c.model.hog = (DetHog){ .block_stride = { 8, 8 }, .max_levels = 64 };
-  c.settings = det_settings_for_model (&c.model);
+    c.as_hog.hog = (DetHog){ .block_stride = { 8, 8 }, .max_levels = 64 };
+  c.settings = det_window_settings_for_model (&c.model);
   g_array_append_vals (
       c.areas, &(DetBox){ 0, 0, frame.width, frame.height }, 1);
   det_plan_init (&c.plan);
@@ -41,7 +47,8 @@ case_new (DetModelKind kind, DetSize window, DetSize frame)
 static gboolean
 build (Case *c, GError **error)
 {
-  return det_settings_check (&c->settings, &c->model, error) &&
+  return c->model.parent.kind->check_settings (
+             &c->model.parent, &c->settings.parent, error) &&
       det_plan_build (
           &c->plan, &c->model, &c->settings, c->frame, c->areas, error);
 }
@@ -57,7 +64,7 @@ random_size (GRand *rand, gint least, gint most)
 static Case
 random_case (GRand *rand)
 {
-  DetModelKind kind = g_rand_int_range (rand, 0, 2);
+  const DetModelKind *kind = kinds[g_rand_int_range (rand, 0, 2)];
   DetSize window = random_size (rand, 8, 40);
   Case c = case_new (kind, window, random_size (rand, 1, 150));
 
@@ -65,7 +72,7 @@ random_case (GRand *rand)
   if (g_rand_boolean (rand))
     c.settings.upscale = g_rand_double_range (rand, 0.5, 2);
   if (kind == DET_MODEL_HOG) {
-    c.model.hog.block_stride = random_size (rand, 1, 12);
+    c.as_hog.hog.block_stride = random_size (rand, 1, 12);
     c.settings.stride = g_rand_int_range (rand, 2, 20);
     c.settings.padding = g_rand_int_range (rand, 0, 20);
     c.settings.margin_x = g_rand_double_range (rand, 0, 0.3);
@@ -100,9 +107,9 @@ check_patches (const Case *c, const GArray *patches)
 
     g_assert_true (p.level >= last_level && p.columns > 0 && p.rows > 0);
     last_level = p.level;
-    if (c->model.kind == DET_MODEL_HOG) {
-      g_assert_cmpint (p.step_x % c->model.hog.block_stride.width, ==, 0);
-      g_assert_cmpint (p.step_y % c->model.hog.block_stride.height, ==, 0);
+    if (c->model.parent.kind == DET_MODEL_HOG) {
+      g_assert_cmpint (p.step_x % c->as_hog.hog.block_stride.width, ==, 0);
+      g_assert_cmpint (p.step_y % c->as_hog.hog.block_stride.height, ==, 0);
     } else {
       g_assert_true (p.step_x == p.step_y && p.step_x >= 1 && p.step_x <= 2);
       g_assert_true (p.x >= 0 && p.y >= 0);
@@ -231,8 +238,8 @@ test_size_limits_are_of_reported_boxes (void)
   c.settings.margin_y = 0.125;
   c.settings.scale_factor = 1.5;
   /* The boxes are 16x48, 24x72, 36x108, 54x162 and so on. */
-  c.settings.min_size.width = 24;
-  c.settings.max_size.height = 108;
+  c.settings.parent.min_size.width = 24;
+  c.settings.parent.max_size.height = 108;
   g_assert_true (build (&c, NULL));
   g_assert_cmpuint (c.plan.levels->len, ==, 2);
   g_assert_cmpfloat (g_array_index (c.plan.levels, DetLevel, 0).scale, ==, 1.5);
@@ -249,8 +256,8 @@ test_listed_level_sizes (void)
   g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (DetSize));
 
   for (gint round = 0; round < 2000; round++) {
-    g_auto (Case) c =
-        case_new (round % 2, (DetSize){ 24, 24 }, random_size (rand, 1, 4000));
+    g_auto (Case) c = case_new (
+        kinds[round % 2], (DetSize){ 24, 24 }, random_size (rand, 1, 4000));
     guint next = 0;
 
     c.settings.scale_factor = g_rand_int_range (rand, 102, 200) / 100.0;
@@ -276,7 +283,7 @@ assert_refused (Case *c, DetError code, const gchar *cause)
   g_assert_false (build (c, &error));
   g_assert_error (error, DET_ERROR, (gint) code);
   g_assert_nonnull (strstr (error->message, cause));
-  c->settings = det_settings_for_model (&c->model);
+  c->settings = det_window_settings_for_model (&c->model);
 }
 
 static void
@@ -291,8 +298,8 @@ test_refusals (void)
   assert_refused (&c, DET_ERROR_SETTINGS, "upscale");
   c.settings.stride = 0;
   assert_refused (&c, DET_ERROR_SETTINGS, "stride");
-  c.settings.min_size.height = 300;
-  c.settings.max_size.height = 200;
+  c.settings.parent.min_size.height = 300;
+  c.settings.parent.max_size.height = 200;
   assert_refused (&c, DET_ERROR_SETTINGS, "min-size-height is 300");
   c.settings.upscale = 3;
   assert_refused (&c, DET_ERROR_LIMIT, "after upscale, a frame of 24576x24576");

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "cpu/pixels.h"
 #include "tests/engine/window/scene.h"
 
 static DetBox
@@ -34,7 +35,7 @@ print_objects (const GArray *objects, guint min_neighbors)
 int
 main (int argc, char **argv)
 {
-  DetSettings s = { .scale_factor = 1.1, .upscale = 1, .stride = 8 };
+  DetWindowSettings s = { .scale_factor = 1.1, .upscale = 1, .stride = 8 };
   DetSize size = { 0, 0 };
   gboolean hog = FALSE;
   g_auto (GStrv) boxes = NULL;
@@ -44,10 +45,14 @@ main (int argc, char **argv)
     { "height", 0, 0, G_OPTION_ARG_INT, &size.height, NULL, NULL },
     { "factor", 0, 0, G_OPTION_ARG_DOUBLE, &s.scale_factor, NULL, NULL },
     { "neighbors", 0, 0, G_OPTION_ARG_INT, &s.min_neighbors, NULL, NULL },
-    { "min-width", 0, 0, G_OPTION_ARG_INT, &s.min_size.width, NULL, NULL },
-    { "min-height", 0, 0, G_OPTION_ARG_INT, &s.min_size.height, NULL, NULL },
-    { "max-width", 0, 0, G_OPTION_ARG_INT, &s.max_size.width, NULL, NULL },
-    { "max-height", 0, 0, G_OPTION_ARG_INT, &s.max_size.height, NULL, NULL },
+    { "min-width", 0, 0, G_OPTION_ARG_INT, &s.parent.min_size.width, NULL,
+        NULL },
+    { "min-height", 0, 0, G_OPTION_ARG_INT, &s.parent.min_size.height, NULL,
+        NULL },
+    { "max-width", 0, 0, G_OPTION_ARG_INT, &s.parent.max_size.width, NULL,
+        NULL },
+    { "max-height", 0, 0, G_OPTION_ARG_INT, &s.parent.max_size.height, NULL,
+        NULL },
     { "upscale", 0, 0, G_OPTION_ARG_DOUBLE, &s.upscale, NULL, NULL },
     { "threshold", 0, 0, G_OPTION_ARG_DOUBLE, &s.hit_threshold, NULL, NULL },
     { "stride", 0, 0, G_OPTION_ARG_INT, &s.stride, NULL, NULL },
@@ -63,25 +68,25 @@ main (int argc, char **argv)
   g_assert_no_error (error);
   g_assert_cmpint (argc, ==, 2);
 
-  g_autoptr (TestPicture) picture = test_picture_new (size.width, size.height);
-  gsize n_pixels = (gsize) size.width * size.height;
-  g_assert_true (fread (picture->data, 1, n_pixels, stdin) == n_pixels);
+  g_autoptr (DetPlane) picture = test_picture_new (size.width, size.height);
+  for (gint y = 0; y < size.height; y++)
+    g_assert_true (
+        fread (det_plane_row (picture, y), size.width, 1, stdin) == 1);
 
   g_autoptr (GArray) parents = boxes ? test_objects_new () : NULL;
   for (gint i = 0; boxes && boxes[i]; i++)
     test_objects_add (parents, i, parse_box (boxes[i]));
 
-  g_autoptr (DetModel) model = det_model_load (
-      hog ? DET_MODEL_HOG : DET_MODEL_CASCADE, argv[1], NULL, &error);
-  g_assert_no_error (error);
-  g_autoptr (DetDetector) detector = test_detector_new (model, &s, 1);
+  g_autoptr (DetWindowModel) model =
+      test_model_load (hog ? DET_MODEL_HOG : DET_MODEL_CASCADE, argv[1], NULL);
+  g_autoptr (DetSearch) search = test_search_new (scene_device (), model, 1);
 
   for (gint grouped = 0; grouped < 2; grouped++) {
-    DetSettings settings = s;
+    DetWindowSettings settings = s;
 
     settings.min_neighbors = grouped ? s.min_neighbors : 0;
-    test_configure (detector, &settings);
-    g_autoptr (GArray) objects = test_scan (detector, picture, parents, NULL);
+    g_autoptr (GArray) objects =
+        scene_search (search, &settings, picture, parents, NULL);
     print_objects (objects, settings.min_neighbors);
   }
   return 0;

@@ -1,9 +1,7 @@
 #include "tests/engine/window/scene.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "engine/base/box.h"
 #include "tests/support/backend.h"
 
 #define BACKGROUND 80
@@ -46,54 +44,35 @@ square_hog (void)
   return g_string_free (g_string_append (text, "-2.7 ]\n"), FALSE);
 }
 
-DetModel *
-test_model_new (DetModelKind kind)
+DetWindowModel *
+scene_model_new (const DetModelKind *kind)
 {
-  g_autoptr (GError) error = NULL;
   g_autofree gchar *text =
       kind == DET_MODEL_HOG ? square_hog () : g_strdup (square_cascade);
-  DetModel *model = det_model_parse (kind, text, NULL, &error);
 
-  g_assert_no_error (error);
-  return model;
+  return test_model_parse (kind, text, NULL);
 }
 
-TestPicture *
-test_picture_new (gint width, gint height)
+DetPlane *
+scene_new (gint width, gint height)
 {
-  TestPicture *picture = g_new (TestPicture, 1);
-  gsize size = (gsize) width * height;
+  DetPlane *picture = test_picture_new (width, height);
 
-  *picture = (TestPicture){ g_malloc (size), width, width, height };
-  memset (picture->data, BACKGROUND, size);
+  test_picture_fill (picture, (DetBox){ 0, 0, width, height }, BACKGROUND);
   return picture;
 }
 
 void
-test_picture_free (TestPicture *picture)
+scene_draw (DetPlane *picture, DetBox box, gint contrast)
 {
-  g_free (picture->data);
-  g_free (picture);
+  test_picture_fill (picture,
+      (DetBox){ box.x + box.width / 4, box.y + box.height / 4, box.width / 2,
+          box.height / 2 },
+      BACKGROUND + contrast);
 }
 
-void
-test_picture_add_noise (TestPicture *picture, GRand *rand, gint amplitude)
-{
-  for (gint i = 0; i < picture->width * picture->height; i++)
-    picture->data[i] += g_rand_int_range (rand, -amplitude, amplitude + 1);
-}
-
-void
-test_picture_draw (TestPicture *picture, DetBox box, gint contrast)
-{
-  for (gint y = box.height / 4; y < box.height * 3 / 4; y++)
-    memset (
-        picture->data + (box.y + y) * picture->stride + box.x + box.width / 4,
-        BACKGROUND + contrast, box.width / 2);
-}
-
-static DetDevice *
-shared_device (void)
+DetDevice *
+scene_device (void)
 {
   static DetDevice *device;
 
@@ -102,96 +81,19 @@ shared_device (void)
   return device;
 }
 
-void
-test_configure (DetDetector *detector, const DetSettings *settings)
-{
-  g_autoptr (GError) error = NULL;
-
-  det_detector_configure (detector, settings, &error);
-  g_assert_no_error (error);
-}
-
-DetDetector *
-test_detector_new (
-    DetModel *model, const DetSettings *settings, guint in_flight)
-{
-  g_autoptr (GError) error = NULL;
-  DetDetector *detector =
-      det_detector_new (shared_device (), model, in_flight, &error);
-
-  g_assert_no_error (error);
-  test_configure (detector, settings);
-  return detector;
-}
-
-DetFrame *
-test_frame_new (const TestPicture *picture)
-{
-  g_autoptr (GError) error = NULL;
-  DetFrame *frame = det_frame_new (shared_device (), &error);
-
-  g_assert_no_error (error);
-  det_frame_load (frame,
-      &(DetPicture){ { .kind = DET_LUMA_8_BIT, .pixel_bytes = 1 },
-          DET_MEMORY_HOST, picture->data, picture->stride, picture->width,
-          picture->height },
-      &error);
-  g_assert_no_error (error);
-  return frame;
-}
-
 GArray *
-test_objects_new (void)
+scene_search (DetSearch *search, const DetWindowSettings *settings,
+    const DetPlane *picture, const GArray *parents, DetSearchReport *report)
 {
-  return g_array_new (FALSE, FALSE, sizeof (DetObject));
-}
+  g_autoptr (DetFrame) frame =
+      test_picture_load (picture, search->detector->device);
 
-void
-test_objects_add (GArray *objects, gint id, DetBox box)
-{
-  g_array_append_vals (objects, &(DetObject){ .id = id, .box = box }, 1);
-}
-
-GArray *
-test_collect (DetDetector *detector, DetScanReport *report)
-{
-  g_autoptr (GError) error = NULL;
-  GArray *objects = test_objects_new ();
-
-  det_detector_collect (detector, objects, report, &error);
-  g_assert_no_error (error);
-  return objects;
-}
-
-GArray *
-test_scan (DetDetector *detector, const TestPicture *picture,
-    const GArray *parents, DetScanReport *report)
-{
-  g_autoptr (DetFrame) frame = test_frame_new (picture);
-  g_autoptr (GError) error = NULL;
-
-  det_detector_submit (detector, frame, parents, &error);
-  g_assert_no_error (error);
-  return test_collect (detector, report);
-}
-
-void
-test_assert_same_objects (const GArray *a, const GArray *b)
-{
-  g_assert_cmpuint (a->len, ==, b->len);
-  for (guint i = 0; i < a->len; i++) {
-    const DetObject *first = &g_array_index (a, DetObject, i);
-    const DetObject *second = &g_array_index (b, DetObject, i);
-
-    g_assert_true (det_box_equal (&first->box, &second->box));
-    g_assert_cmpint (first->parent, ==, second->parent);
-    g_assert_cmpuint (first->neighbors, ==, second->neighbors);
-    g_assert_cmpfloat_with_epsilon (first->score, second->score, 1e-4);
-  }
+  test_search_submit (search, settings, frame, parents);
+  return test_search_collect (search, report);
 }
 
 const DetObject *
-test_find (const GArray *objects, DetBox box)
+scene_find (const GArray *objects, DetBox box)
 {
   for (guint i = 0; i < objects->len; i++) {
     const DetObject *object = &g_array_index (objects, DetObject, i);
