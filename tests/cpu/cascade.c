@@ -198,9 +198,9 @@ compare_scans (const MadeUpKind *kind, guint round)
   g_autoptr (GArray) expected = g_array_new (FALSE, FALSE, sizeof (DetHit));
   DetSize size = { kind->window.width + g_test_rand_int_range (130, 280),
     kind->window.height + g_test_rand_int_range (100, 150) };
-  DetPlane picture = made_up_picture (size.width, size.height);
+  DetPlane picture = made_up_cascade_picture (size.width, size.height);
   g_auto (DetPlan) plan = plan_new (&picture);
-  /* The portable code is slow under sanitizers, so it takes fewer turns. */
+  /* The portable code is slow under sanitizers, so it runs in fewer rounds. */
   const DetCpuFlags flags[] = { det_cpu_flags (), 0 };
   guint variants = flags[0] && round % 4 == 0 ? 2 : 1;
 
@@ -245,7 +245,7 @@ test_sieve_is_tight (gconstpointer kind)
     g_autoptr (DetWindowModel) model = made_up_cascade (kind);
     DetPatch tile = { 0, 0, 0, DET_TILE_COLUMNS, 64, 2, 2 };
     DetBox extent = det_windows_extent (&tile, model->window);
-    DetPlane picture = made_up_picture (extent.width, extent.height);
+    DetPlane picture = made_up_cascade_picture (extent.width, extent.height);
     g_auto (Reference) reference = reference_new (model, &picture);
     DetSieve *sieve = det_sieve_new (model, det_cpu_flags (), 1);
     DetWindowSet set;

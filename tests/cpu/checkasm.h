@@ -1,4 +1,4 @@
-/* Helps a GTest program hold SIMD routines to their scalar specification.
+/* Helps a GTest program compare SIMD routines with the scalar ones.
  *
  * With `-m perf` the program also prints how long each routine takes.
  */

@@ -13,10 +13,10 @@ typedef struct {
   DetDevice *device;
   DetFrame *frame;
   DetPicture picture;
-} Fixture;
+} LoadedFrame;
 
 static void
-set_up (Fixture *self, gconstpointer data)
+set_up (LoadedFrame *self, gconstpointer data)
 {
   self->device = det_cpu_device_new (3, det_cpu_flags ());
   self->frame = det_frame_new (self->device, NULL);
@@ -29,7 +29,7 @@ set_up (Fixture *self, gconstpointer data)
 }
 
 static void
-tear_down (Fixture *self, gconstpointer data)
+tear_down (LoadedFrame *self, gconstpointer data)
 {
   det_frame_free (self->frame);
   det_device_unref (self->device);
@@ -37,7 +37,7 @@ tear_down (Fixture *self, gconstpointer data)
 }
 
 static void
-test_load (Fixture *self, gconstpointer data)
+test_load (LoadedFrame *self, gconstpointer data)
 {
   const DetLumaFormat bgr = { DET_LUMA_RGB, 3, .offsets = { 2, 1, 0 } };
   DetFrame *frame = self->frame;
@@ -88,7 +88,7 @@ assert_resized (
 }
 
 static void
-test_build_levels (Fixture *self, gconstpointer data)
+test_build_levels (LoadedFrame *self, gconstpointer data)
 {
   static const DetSize sizes[] = { { 1001, 457 }, { 1, 1 }, { 256, 600 } };
 
@@ -100,8 +100,8 @@ test_build_levels (Fixture *self, gconstpointer data)
 }
 
 static DetPlane
-read_level (Fixture *self, DetCpuLevels *levels, DetSize base, DetLevel level,
-    DetBox part)
+read_level (LoadedFrame *self, DetCpuLevels *levels, DetSize base,
+    DetLevel level, DetBox part)
 {
   g_autoptr (GArray) list = g_array_new (FALSE, FALSE, sizeof (DetLevel));
   g_autoptr (GArray) patches = g_array_new (FALSE, TRUE, sizeof (DetPatch));
@@ -113,7 +113,7 @@ read_level (Fixture *self, DetCpuLevels *levels, DetSize base, DetLevel level,
 }
 
 static void
-test_read_levels (Fixture *self, gconstpointer data)
+test_read_levels (LoadedFrame *self, gconstpointer data)
 {
   const DetSize whole = { WIDTH, HEIGHT }, small = { 300, 200 };
   const DetSize enlarged = { 1300, 600 };
@@ -149,7 +149,7 @@ mean_of_cell (const DetPlane *gray, gint left, gint top, gint cell)
 }
 
 static void
-test_cell_means (Fixture *self, gconstpointer data)
+test_cell_means (LoadedFrame *self, gconstpointer data)
 {
   static const gint cells[] = { 1, 2, 7, 16, 2000 };
 
@@ -172,12 +172,12 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add ("/frame/load", Fixture, NULL, set_up, test_load, tear_down);
+  g_test_add ("/frame/load", LoadedFrame, NULL, set_up, test_load, tear_down);
   g_test_add (
-      "/frame/levels", Fixture, NULL, set_up, test_build_levels, tear_down);
+      "/frame/levels", LoadedFrame, NULL, set_up, test_build_levels, tear_down);
+  g_test_add ("/frame/cell-means", LoadedFrame, NULL, set_up, test_cell_means,
+      tear_down);
   g_test_add (
-      "/frame/cell-means", Fixture, NULL, set_up, test_cell_means, tear_down);
-  g_test_add (
-      "/levels/read", Fixture, NULL, set_up, test_read_levels, tear_down);
+      "/levels/read", LoadedFrame, NULL, set_up, test_read_levels, tear_down);
   return g_test_run ();
 }

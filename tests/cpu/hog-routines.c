@@ -16,12 +16,12 @@ static const Geometry geometries[] = {
   { "linear-signed", { 16, 16 }, STANDARD_BLOCKS, FALSE, TRUE },
 };
 
-/* Each pattern, and then a made-up picture, in a plane of exactly this size. */
+/* A CheckPattern, or a made-up picture for a higher @pattern. No padding. */
 static DetPlane
 input_new (gint width, gint height, guint pattern)
 {
   if (pattern >= CHECK_N_PATTERNS)
-    return made_up_picture (width, height);
+    return made_up_hog_picture (width, height);
   return (DetPlane){ check_input_new ((gsize) width * height, pattern), width,
     width, height };
 }
@@ -32,7 +32,7 @@ test_votes (gconstpointer geometry)
   if (!check_has_simd ())
     return;
 
-  g_autoptr (DetWindowModel) model = made_up_model (geometry);
+  g_autoptr (DetWindowModel) model = made_up_hog (geometry);
   DetHogShape shape = det_hog_shape (model);
   DetHogRoutines scalar = det_hog_routines (0);
   DetHogRoutines simd = det_hog_routines (det_cpu_flags ());
@@ -108,7 +108,7 @@ static void
 test_block_row (gconstpointer geometry)
 {
   static const gint groups[] = { 1, 2, 15 };
-  g_autoptr (DetWindowModel) model = made_up_model (geometry);
+  g_autoptr (DetWindowModel) model = made_up_hog (geometry);
 
   for (gsize i = 0; i < G_N_ELEMENTS (groups); i++) {
     for (guint pattern = 0; pattern <= CHECK_N_PATTERNS; pattern++) {

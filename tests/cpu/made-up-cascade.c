@@ -36,7 +36,7 @@ pick_leaf (void)
   return g_test_rand_double_range (-1, 1);
 }
 
-/* @parts times as wide as the result, it lies inside the window. */
+/* A cell such that a grid of @parts of them fits in the window. */
 static DetBox
 pick_rect (DetSize window, gboolean tilted, DetSize parts)
 {
@@ -223,7 +223,7 @@ made_up_cascade (const MadeUpKind *kind)
 }
 
 DetPlane
-made_up_picture (gint width, gint height)
+made_up_cascade_picture (gint width, gint height)
 {
   /* Noise of 17 is at the edge of flat. */
   static const gint strengths[] = { 0, 17, 17, 20, 60, 1000 };

@@ -1,6 +1,4 @@
-/* Random cascades of every kind, and pictures for them. All follow GTest's
- * seed.
- */
+/* Random cascades of every kind and pictures for them, from GTest's seed. */
 
 #pragma once
 
@@ -20,6 +18,6 @@ extern const guint made_up_n_kinds;
 /* Each of its stages passes about two windows in three. */
 DetWindowModel *made_up_cascade (const MadeUpKind *kind);
 
-/* Blocks of noise from flat to black and white, in exactly its own bytes. Free
- * its data with g_free(). */
-DetPlane made_up_picture (gint width, gint height);
+/* Blocks of noise from flat to black and white, with no padding, so that ASan
+ * sees a read beyond it. Free its data with g_free(). */
+DetPlane made_up_cascade_picture (gint width, gint height);

@@ -45,7 +45,8 @@ check_slack (const DetSieveNode *node, Range errors, gint shift)
   g_assert_cmpint (node->slack << shift, >=, excess);
 }
 
-/* The least feature that the sieve is sure of must be above the threshold. */
+/* The lowest feature value that the sieve takes to be above the threshold must
+ * really be above it. */
 static void
 check_factor (gint factor, gint shift, gdouble threshold)
 {

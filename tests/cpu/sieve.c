@@ -159,7 +159,7 @@ run_round (const DetWindowModel *model, gint step, gint round)
     (tile.grid.height - 1) * step + model->window.height };
   tile.pixels = round < CHECK_N_PATTERNS
       ? check_input_new (DET_SIEVE_STRIDE * tile.size.height, round)
-      : made_up_picture (DET_SIEVE_STRIDE, tile.size.height).data;
+      : made_up_cascade_picture (DET_SIEVE_STRIDE, tile.size.height).data;
 
   det_sieve_model_init (&tile.sieve, model, step);
   compare_tile (&tile);

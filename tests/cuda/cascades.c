@@ -1,10 +1,10 @@
-/* The GPU's cascades against the CPU's, which are tested against OpenCV.
- */
+/* The GPU's cascades against the CPU's, which are tested against OpenCV. */
 
 #include "tests/cuda/pair.h"
 #include "tests/support/backend.h"
 
 #define PACKAGED "/usr/share/opencv4/"
+#define XML "\\.xml$"
 
 static guint
 compare_frame (Pair *pair, guint index, guint min_neighbors)
@@ -33,15 +33,6 @@ compare_crops (Pair *pair, guint count)
 static void
 test_model (gconstpointer path)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (DetModel) model =
-      det_model_load (DET_MODEL_CASCADE, path, NULL, &error);
-
-  if (!model) {
-    g_test_skip (error->message);
-    return;
-  }
-
   g_autoptr (Pair) pair = pair_new (DET_MODEL_CASCADE, path);
   guint last = clip_frame_count () - 1;
   guint n_hits = compare_frame (pair, 0, 0) + compare_frame (pair, last, 0);
@@ -49,7 +40,9 @@ test_model (gconstpointer path)
   pair_settle (pair);
   n_hits += compare_frame (pair, 0, 0) + compare_frame (pair, last, 0);
   compare_frame (pair, last, 3);
-  g_test_message ("%u hits", n_hits + compare_crops (pair, 8));
+  n_hits += compare_crops (pair, 8);
+  g_assert_cmpuint (n_hits, >, 0);
+  g_test_message ("%u hits", n_hits);
 }
 
 static void
@@ -88,14 +81,14 @@ main (int argc, char **argv)
   g_autofree gchar *made_up =
       g_build_filename (clip_folder (), "made-up", NULL);
 
-  add_test_for_files ("/haar", PACKAGED "haarcascades", "*.xml", test_model);
-  add_test_for_files ("/lbp", PACKAGED "lbpcascades", "*.xml", test_model);
-  add_test_for_files (
-      "/users", g_getenv ("DETECT_TEST_MODELS"), "*.xml", test_model);
-  add_test_for_files ("/cut", cut, "*.xml", test_many_hits);
-  add_test_for_files ("/made-up", made_up, "*.xml", test_many_hits);
+  add_test_for_files ("/haar", PACKAGED "haarcascades", XML, test_model);
+  add_test_for_files ("/lbp", PACKAGED "lbpcascades", XML, test_model);
+  add_test_for_files ("/cut", cut, XML, test_many_hits);
+  add_test_for_files ("/made-up", made_up, XML, test_many_hits);
   g_test_add_data_func ("/clips/default", "frontalface_default", test_clips);
   g_test_add_data_func ("/clips/alt2", "frontalface_alt2", test_clips);
   g_test_add_data_func ("/clips/lbp", "lbpcascade_frontalface", test_clips);
-  return g_test_run ();
+  /* HOG models and HOG cascades have "hog" in their names. */
+  add_test_for_users_models ("^(?!.*hog).*" XML, test_model);
+  return run_comparisons ();
 }

@@ -57,5 +57,5 @@ main (int argc, char **argv)
   g_test_add_data_func ("/haar", "frontalface_default", test_cascade);
   g_test_add_data_func ("/lbp", "lbpcascade_frontalface", test_cascade);
   g_test_add_data_func ("/hog", "people", test_hog);
-  return g_test_run ();
+  return run_comparisons ();
 }

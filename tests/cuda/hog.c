@@ -1,5 +1,4 @@
-/* The GPU's HOG against the CPU's, which is tested against OpenCV.
- */
+/* The GPU's HOG against the CPU's, which is tested against OpenCV. */
 
 #include "tests/cuda/pair.h"
 #include "tests/support/backend.h"
@@ -41,7 +40,7 @@ test_crops (gconstpointer name)
   g_assert_cmpuint (n_hits, >, 1000);
 }
 
-/* A threshold at a window's own score can only be decided exactly. */
+/* With the threshold at a window's score, the GPU must use exact arithmetic. */
 static void
 test_threshold_on_a_score (void)
 {
@@ -83,14 +82,13 @@ main (int argc, char **argv)
 
   g_autofree gchar *made_up = g_build_filename (clip_folder (), "hog", NULL);
 
-  g_test_add_data_func ("/crops/people", "people", test_crops);
-  g_test_add_data_func ("/crops/daimler", "daimler", test_crops);
-  g_test_add_func ("/threshold-on-a-score", test_threshold_on_a_score);
-  g_test_add_func ("/batches", test_batches);
-  add_test_for_files (
-      "/users", g_getenv ("DETECT_TEST_MODELS"), "hog*", test_crops);
-  add_test_for_files ("/made-up", made_up, "*", test_crops);
-  g_test_add_data_func ("/clips/people", "people", test_clips);
-  g_test_add_data_func ("/clips/daimler", "daimler", test_clips);
-  return g_test_run ();
+  g_test_add_data_func ("/built-in/crops/people", "people", test_crops);
+  g_test_add_data_func ("/built-in/crops/daimler", "daimler", test_crops);
+  g_test_add_func ("/built-in/threshold-on-a-score", test_threshold_on_a_score);
+  g_test_add_func ("/built-in/batches", test_batches);
+  add_test_for_files ("/made-up", made_up, ".", test_crops);
+  g_test_add_data_func ("/built-in/clips/people", "people", test_clips);
+  g_test_add_data_func ("/built-in/clips/daimler", "daimler", test_clips);
+  add_test_for_users_models ("^hog", test_crops);
+  return run_comparisons ();
 }

@@ -15,13 +15,18 @@ foreach name : ['cascades', 'frames', 'frozen', 'hog']
   programs += {name: executable(name, name + '.c', link_with: pair, dependencies: searches_dep)}
 endforeach
 
-runs = [['frames', '/'], ['frozen', '/'], ['hog', '/']]
-# Each cascade takes a second to compile, so these run side by side.
-foreach group : ['/haar', '/lbp', '/users', '/cut', '/made-up', '/clips']
-  runs += [['cascades', group]]
-endforeach
-foreach run : runs
-  test((run[0] + run[1]).strip('/'), with_gpu_data,
-    args: [programs[run[0]], '-p', run[1]],
+foreach name : ['frames', 'frozen']
+  test(name, with_gpu_data, args: programs[name],
     env: backend_envs['cuda'], suite: ['kernels', 'cuda'], timeout: 600)
+endforeach
+
+# Groups run side by side, as each cascade takes a second to compile, and each
+# reports its own skip.
+foreach name, groups : {
+    'cascades': ['/haar', '/lbp', '/users', '/cut', '/made-up', '/clips'],
+    'hog': ['/built-in', '/users', '/made-up']}
+  foreach group : groups
+    test(name + group, with_gpu_data, args: [programs[name], '-p', group],
+      env: backend_envs['cuda'], suite: ['kernels', 'cuda'], timeout: 600)
+  endforeach
 endforeach

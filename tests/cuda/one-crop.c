@@ -27,13 +27,16 @@ main (int argc, char **argv)
   settings.scale_factor = 2.02;
   settings.hit_threshold = -100;
   settings.padding = 8;
-  pair_compare (pair, &settings, &picture, NULL);
+
+  guint n_hits = pair_compare (pair, &settings, &picture, NULL);
 
   /* Again with generated code, or with a window that must be scored exactly. */
   pair_settle (pair);
-  if (is_hog)
+  if (is_hog) {
+    g_assert_cmpuint (n_hits, >, 0);
     settings.hit_threshold =
         g_array_index (pair->objects[1], DetObject, 0).score;
+  }
   pair_compare (pair, &settings, &picture, NULL);
   return 0;
 }

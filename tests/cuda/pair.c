@@ -4,6 +4,8 @@
 
 #define FRAME_BYTES ((gsize) CLIP_WIDTH * CLIP_HEIGHT)
 
+static guint n_comparisons;
+
 const gchar *
 clip_folder (void)
 {
@@ -27,6 +29,7 @@ clip (guint index)
 
     clips[index] = g_mapped_file_new (path, FALSE, NULL);
     g_assert_nonnull (clips[index]);
+    g_assert_cmpuint (g_mapped_file_get_length (clips[index]), >=, FRAME_BYTES);
   }
   return clips[index];
 }
@@ -52,22 +55,59 @@ clip_frame (guint index)
   return det_picture_of_gray (&gray, DET_MEMORY_HOST);
 }
 
-void
-add_test_for_files (const gchar *name, const gchar *folder,
-    const gchar *pattern, GTestDataFunc test)
+static void
+fail_without_files (gconstpointer folder)
 {
-  if (!folder || !*folder)
-    return;
+  g_error ("there are no models for this test in %s", (const gchar *) folder);
+}
 
+void
+add_test_for_files (const gchar *name, const gchar *folder, const gchar *regex,
+    GTestDataFunc test)
+{
   g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
-  g_assert_nonnull (listing);
-  for (const gchar *file; (file = g_dir_read_name (listing));) {
+  guint n_added = 0;
+
+  for (const gchar *file; listing && (file = g_dir_read_name (listing));) {
     g_autofree gchar *path = g_strdup_printf ("%s/%s", name, file);
 
-    if (g_pattern_match_simple (pattern, file))
+    if (g_regex_match_simple (regex, file, 0, 0)) {
       g_test_add_data_func_full (
           path, g_build_filename (folder, file, NULL), test, g_free);
+      n_added++;
+    }
   }
+  if (n_added == 0)
+    g_test_add_data_func_full (
+        name, g_strdup (folder), fail_without_files, g_free);
+}
+
+static void
+skip_users_models (void)
+{
+  test_skip ("no folder of users' models: configure with -Dtest-models=FOLDER");
+}
+
+void
+add_test_for_users_models (const gchar *regex, GTestDataFunc test)
+{
+  const gchar *folder = g_getenv ("DETECT_TEST_MODELS");
+
+  if (folder && *folder)
+    add_test_for_files ("/users", folder, regex, test);
+  else
+    g_test_add_func ("/users/none", skip_users_models);
+}
+
+int
+run_comparisons (void)
+{
+  int status = g_test_run ();
+
+  if (n_comparisons > 0)
+    return status;
+  g_printerr ("nothing was compared\n");
+  return 1;
 }
 
 Pair *
@@ -122,6 +162,7 @@ pair_compare (Pair *pair, const DetWindowSettings *settings,
   }
   test_objects_assert_equal (pair->objects[1], pair->objects[0],
       pair->model->parent.kind == DET_MODEL_HOG ? 1e-4 : 0);
+  n_comparisons++;
   return pair->objects[0]->len;
 }
 
@@ -164,6 +205,7 @@ pair_compare_at_random (Pair *pair, DetWindowSettings settings, GRand *rand)
     case 1:
       settings.parent.mask = mask =
           det_mask_parse ("0.1,0.2; 0.9,0.1; 0.5,0.9", NULL, NULL);
+      g_assert_nonnull (mask);
       break;
     case 2:
       parents = test_objects_new ();

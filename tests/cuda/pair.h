@@ -22,7 +22,7 @@ void pair_free (Pair *pair);
 /* Waits until the GPU runs the code that is generated for the model. */
 void pair_settle (Pair *pair);
 
-/* Asserts that both agree, and returns on how many objects. */
+/* Asserts that both find the same objects, and returns their number. */
 guint pair_compare (Pair *pair, const DetWindowSettings *settings,
     const DetPicture *picture, const GArray *parents);
 
@@ -39,8 +39,15 @@ guint clip_frame_count (void);
 DetPicture clip_frame (guint index);
 
 /* Adds @test, with the path as its data, for each file in @folder whose name
- * matches @pattern. The folder may be NULL or empty. */
+ * matches @regex. If there is none, adds a case that fails. */
 void add_test_for_files (const gchar *name, const gchar *folder,
-    const gchar *pattern, GTestDataFunc test);
+    const gchar *regex, GTestDataFunc test);
+
+/* The same as "/users", for the folder DETECT_TEST_MODELS. If that is not set,
+ * the case ends the program as skipped, so add these last. */
+void add_test_for_users_models (const gchar *regex, GTestDataFunc test);
+
+/* g_test_run(), which also fails if the options selected no comparison. */
+int run_comparisons (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pair, pair_free)

@@ -6,6 +6,8 @@
 #include "cpu/pixels.h"
 #include "tests/support/backend.h"
 
+#define MAX_WAIT (60 * GST_SECOND)
+
 struct TestVideo {
   GstElement *pipeline, *sink;
 };
@@ -182,6 +184,20 @@ test_picture_find_keypoints (const DetPlane *picture, DetDevice *device,
   return keypoints;
 }
 
+static gboolean
+lacks_plugin (GstElement *pipeline)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
+
+  for (;;) {
+    g_autoptr (GstMessage) message =
+        gst_bus_pop_filtered (bus, GST_MESSAGE_ELEMENT);
+
+    if (!message || gst_message_has_name (message, "missing-plugin"))
+      return message != NULL;
+  }
+}
+
 TestVideo *
 test_video_open (const gchar *sample)
 {
@@ -194,17 +210,21 @@ test_video_open (const gchar *sample)
       "filesrc name=source ! decodebin ! videoconvert ! "
       "video/x-raw,format=GRAY8 ! appsink name=sink sync=false max-buffers=2",
       &error);
-  if (error)
+  if (g_error_matches (error, GST_PARSE_ERROR, GST_PARSE_ERROR_NO_SUCH_ELEMENT))
     test_skip (error->message);
+  g_assert_no_error (error);
 
   g_autoptr (GstElement) source =
       gst_bin_get_by_name (GST_BIN (video->pipeline), "source");
   video->sink = gst_bin_get_by_name (GST_BIN (video->pipeline), "sink");
   g_object_set (source, "location", path, NULL);
   gst_element_set_state (video->pipeline, GST_STATE_PLAYING);
-  if (gst_element_get_state (video->pipeline, NULL, NULL, 60 * GST_SECOND) !=
-      GST_STATE_CHANGE_SUCCESS)
+
+  GstStateChangeReturn started =
+      gst_element_get_state (video->pipeline, NULL, NULL, MAX_WAIT);
+  if (started != GST_STATE_CHANGE_SUCCESS && lacks_plugin (video->pipeline))
     test_skip ("no decoder for the samples: install gstreamer1.0-libav");
+  g_assert_cmpint (started, ==, GST_STATE_CHANGE_SUCCESS);
   return video;
 }
 
@@ -215,9 +235,15 @@ test_video_read (TestVideo *video)
   GstVideoInfo info;
   GstVideoFrame frame;
 
-  g_signal_emit_by_name (video->sink, "pull-sample", &sample);
-  if (!sample)
+  g_signal_emit_by_name (
+      video->sink, "try-pull-sample", (GstClockTime) MAX_WAIT, &sample);
+  if (!sample) {
+    gboolean has_ended;
+
+    g_object_get (video->sink, "eos", &has_ended, NULL);
+    g_assert_true (has_ended);
     return NULL;
+  }
   g_assert_true (
       gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
   g_assert_true (gst_video_frame_map (

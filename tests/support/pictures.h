@@ -17,7 +17,7 @@ DetPlane *test_picture_new_discs (gint width, gint height, guint32 seed);
 void test_picture_add_noise (DetPlane *picture, gint amplitude, guint32 seed);
 void test_picture_fill (DetPlane *picture, DetBox box, guint8 gray);
 void test_picture_multiply (DetPlane *picture, gdouble gain);
-/* What comes into view is the mirrored edge. */
+/* Fills the uncovered strip by mirroring the edge. */
 void test_picture_shift (DetPlane *picture, gint x, gint y);
 /* Close to a Gaussian whose deviation is @radius. */
 void test_picture_blur (DetPlane *picture, gint radius);
@@ -27,7 +27,8 @@ DetFrame *test_picture_load (const DetPlane *picture, DetDevice *device);
 GArray *test_picture_find_keypoints (const DetPlane *picture, DetDevice *device,
     const DetKeypointSettings *settings);
 
-/* One of OpenCV's sample videos or pictures; skips the program if it cannot. */
+/* One of OpenCV's sample videos or pictures. Skips the program if the file or
+ * its decoder is missing. */
 TestVideo *test_video_open (const gchar *sample);
 /* NULL at the end. */
 DetPlane *test_video_read (TestVideo *video);

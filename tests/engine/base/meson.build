@@ -1,5 +1,5 @@
-foreach name : ['polygon', 'pool']
+foreach name : ['cores', 'file-errors', 'polygon', 'pool']
   test(name, executable(name, name + '.c', dependencies: engine_test_dep),
-    args: '--seed=R02S0123456789abcdef0123456789abcdef',
-    env: test_env, protocol: 'tap', suite: 'base', timeout: 300)
+    args: fixed_seed,
+    env: test_env, protocol: 'tap', suite: 'engine', timeout: 300)
 endforeach

@@ -1,4 +1,4 @@
-/* Seeded random cases, each against a second way to the same answer. */
+/* Geometry on seeded random cases, each against a simpler, slower method. */
 
 #include <math.h>
 
@@ -123,6 +123,7 @@ test_duplicates (void)
   g_autoptr (GArray) sightings =
       g_array_new (FALSE, FALSE, sizeof (DetSighting));
   g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
+  guint n_removed = 0;
 
   for (guint round = 0; round < 200; round++) {
     g_autoptr (GArray) objects = random_objects (random);
@@ -142,8 +143,10 @@ test_duplicates (void)
 
       g_assert_cmpint (
           sighting->original != DET_NONE, ==, removed[sighting->object]);
+      n_removed += removed[i];
     }
   }
+  g_assert_cmpuint (n_removed, >, 1000);
 }
 
 int

@@ -1,4 +1,4 @@
-/* Pixel formats of every layout. */
+/* Planar, semi-planar, packed and 10-bit pixel formats. */
 
 #pragma once
 
@@ -7,42 +7,50 @@
 typedef struct {
   const char *name;
   DetPixelFormat format;
+  /* Each plane has `bytes` for every block of `width` x `height` pixels. */
+  struct {
+    int bytes, width, height;
+  } blocks[DET_MAX_PLANES];
 } NamedFormat;
 
 /* Each component is { plane, offset, step, x_shift, y_shift }. */
-#define PIXEL_FORMAT(rgb, limited, planes, count, bits, unused_bits, ...) \
-  { \
-    .is_rgb = (rgb), .limited_range = (limited), .n_planes = (planes), \
-    .n_components = (count), .depth = (bits), .shift = (unused_bits), \
-    .components = { \
-      __VA_ARGS__ \
-    } \
-  }
-
+/* clang-format off */
 static const NamedFormat pixel_formats[] = {
-  { "GRAY8", PIXEL_FORMAT (false, false, 1, 1, 8, 0, { 0, 0, 1, 0, 0 }) },
+  { "GRAY8",
+    { .n_planes = 1, .n_components = 1, .depth = 8,
+      .components = { {0,0,1,0,0} } },
+    { {1,1,1} } },
   { "I420",
-      PIXEL_FORMAT (false, true, 3, 3, 8, 0, { 0, 0, 1, 0, 0 },
-          { 1, 0, 1, 1, 1 }, { 2, 0, 1, 1, 1 }) },
+    { .n_planes = 3, .n_components = 3, .depth = 8, .limited_range = true,
+      .components = { {0,0,1,0,0}, {1,0,1,1,1}, {2,0,1,1,1} } },
+    { {1,1,1}, {1,2,2}, {1,2,2} } },
   { "Y42B-full-range",
-      PIXEL_FORMAT (false, false, 3, 3, 8, 0, { 0, 0, 1, 0, 0 },
-          { 1, 0, 1, 1, 0 }, { 2, 0, 1, 1, 0 }) },
+    { .n_planes = 3, .n_components = 3, .depth = 8,
+      .components = { {0,0,1,0,0}, {1,0,1,1,0}, {2,0,1,1,0} } },
+    { {1,1,1}, {1,2,1}, {1,2,1} } },
   { "NV12",
-      PIXEL_FORMAT (false, true, 2, 3, 8, 0, { 0, 0, 1, 0, 0 },
-          { 1, 0, 2, 1, 1 }, { 1, 1, 2, 1, 1 }) },
+    { .n_planes = 2, .n_components = 3, .depth = 8, .limited_range = true,
+      .components = { {0,0,1,0,0}, {1,0,2,1,1}, {1,1,2,1,1} } },
+    { {1,1,1}, {2,2,2} } },
   { "UYVY",
-      PIXEL_FORMAT (false, true, 1, 3, 8, 0, { 0, 1, 2, 0, 0 },
-          { 0, 0, 4, 1, 0 }, { 0, 2, 4, 1, 0 }) },
+    { .n_planes = 1, .n_components = 3, .depth = 8, .limited_range = true,
+      .components = { {0,1,2,0,0}, {0,0,4,1,0}, {0,2,4,1,0} } },
+    { {4,2,1} } },
   { "P010",
-      PIXEL_FORMAT (false, true, 2, 3, 10, 6, { 0, 0, 2, 0, 0 },
-          { 1, 0, 4, 1, 1 }, { 1, 2, 4, 1, 1 }) },
+    { .n_planes = 2, .n_components = 3, .depth = 10, .limited_range = true,
+      .shift = 6, .components = { {0,0,2,0,0}, {1,0,4,1,1}, {1,2,4,1,1} } },
+    { {2,1,1}, {4,2,2} } },
   { "I420_10LE-full-range",
-      PIXEL_FORMAT (false, false, 3, 3, 10, 0, { 0, 0, 2, 0, 0 },
-          { 1, 0, 2, 1, 1 }, { 2, 0, 2, 1, 1 }) },
+    { .n_planes = 3, .n_components = 3, .depth = 10,
+      .components = { {0,0,2,0,0}, {1,0,2,1,1}, {2,0,2,1,1} } },
+    { {2,1,1}, {2,2,2}, {2,2,2} } },
   { "BGR",
-      PIXEL_FORMAT (true, false, 1, 3, 8, 0, { 0, 2, 3, 0, 0 },
-          { 0, 1, 3, 0, 0 }, { 0, 0, 3, 0, 0 }) },
+    { .n_planes = 1, .n_components = 3, .depth = 8, .is_rgb = true,
+      .components = { {0,2,3,0,0}, {0,1,3,0,0}, {0,0,3,0,0} } },
+    { {3,1,1} } },
   { "ARGB",
-      PIXEL_FORMAT (true, false, 1, 4, 8, 0, { 0, 1, 4, 0, 0 },
-          { 0, 2, 4, 0, 0 }, { 0, 3, 4, 0, 0 }, { 0, 0, 4, 0, 0 }) },
+    { .n_planes = 1, .n_components = 4, .depth = 8, .is_rgb = true,
+      .components = { {0,1,4,0,0}, {0,2,4,0,0}, {0,3,4,0,0}, {0,0,4,0,0} } },
+    { {4,1,1} } },
 };
+/* clang-format on */

@@ -23,29 +23,30 @@ typedef struct {
   DetPlane picture;
   DetPatch patch;
   gdouble *scores; /* exact */
-} Case;
+} ScoredPatch;
 
-static Case
+static ScoredPatch
 case_new (const Geometry *geometry, DetPlane picture, DetPatch patch)
 {
-  DetWindowModel *model = made_up_model (geometry);
+  DetWindowModel *model = made_up_hog (geometry);
 
-  return (
-      Case){ model, picture, patch, oracle_scores (model, &picture, &patch) };
+  return (ScoredPatch){ model, picture, patch,
+    oracle_scores (model, &picture, &patch) };
 }
 
 static void
-case_clear (Case *self)
+case_clear (ScoredPatch *self)
 {
   test_model_unref (self->model);
   g_free (self->picture.data);
   g_free (self->scores);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Case, case_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ScoredPatch, case_clear)
 
 static GArray *
-scan (DetDevice *device, const Case *c, gdouble threshold, GError **error)
+scan (
+    DetDevice *device, const ScoredPatch *c, gdouble threshold, GError **error)
 {
   const DetPlane *in = &c->picture;
   DetSize size = { in->width, in->height };
@@ -60,7 +61,7 @@ scan (DetDevice *device, const Case *c, gdouble threshold, GError **error)
 }
 
 static void
-assert_hits (DetDevice *device, const Case *c, gdouble threshold)
+assert_hits (DetDevice *device, const ScoredPatch *c, gdouble threshold)
 {
   const DetPatch *patch = &c->patch;
   gint count = patch->columns * patch->rows;
@@ -101,10 +102,10 @@ open_devices (void)
   return devices;
 }
 
-/* With every window a hit, and with the threshold on one window's score and the
- * least step above it. */
+/* Three thresholds: below every score, equal to one window's score, and the
+ * next double above that. */
 static void
-check_case (const Case *c)
+check_case (const ScoredPatch *c)
 {
   g_autoptr (GPtrArray) devices = open_devices ();
   gdouble score =
@@ -130,9 +131,9 @@ test_random_patches (gconstpointer data)
       g_test_rand_int_range (1, 20 / max_step),
       geometry->stride.width * g_test_rand_int_range (1, max_step + 1),
       geometry->stride.height * g_test_rand_int_range (1, max_step + 1) };
-    DetPlane picture = made_up_picture (g_test_rand_int_range (1, max_side),
+    DetPlane picture = made_up_hog_picture (g_test_rand_int_range (1, max_side),
         g_test_rand_int_range (1, max_side));
-    g_auto (Case) c = case_new (geometry, picture, patch);
+    g_auto (ScoredPatch) c = case_new (geometry, picture, patch);
 
     check_case (&c);
   }
@@ -141,10 +142,10 @@ test_random_patches (gconstpointer data)
 static void
 test_patches_larger_than_a_tile (void)
 {
-  g_auto (Case) wide = case_new (&geometries[1], made_up_picture (2600, 40),
-      (DetPatch){ 0, 0, 0, 300, 3, 8, 8 });
-  g_auto (Case) high = case_new (&geometries[2], made_up_picture (24, 4400),
-      (DetPatch){ 0, 0, 0, 2, 540, 8, 8 });
+  g_auto (ScoredPatch) wide = case_new (&geometries[1],
+      made_up_hog_picture (2600, 40), (DetPatch){ 0, 0, 0, 300, 3, 8, 8 });
+  g_auto (ScoredPatch) high = case_new (&geometries[2],
+      made_up_hog_picture (24, 4400), (DetPatch){ 0, 0, 0, 2, 540, 8, 8 });
 
   check_case (&wide);
   check_case (&high);
@@ -154,7 +155,7 @@ test_patches_larger_than_a_tile (void)
 static void
 test_every_window_in_doubt (void)
 {
-  g_auto (Case) c = case_new (&geometries[0],
+  g_auto (ScoredPatch) c = case_new (&geometries[0],
       (DetPlane){ g_malloc0 (400 * 300), 400, 400, 300 },
       (DetPatch){ 0, 0, 0, 43, 22, 8, 8 });
 
@@ -170,9 +171,9 @@ test_too_many_hits (void)
   const gint side = 2049;
   g_autoptr (DetDevice) device = test_backend_open ();
   g_autoptr (GError) error = NULL;
-  g_auto (Case) c = { made_up_model (&tiny),
-    { g_malloc0 (side * side), side, side, side },
-    { 0, 0, 0, side, side, 1, 1 }, NULL };
+  g_auto (ScoredPatch)
+      c = { made_up_hog (&tiny), { g_malloc0 (side * side), side, side, side },
+        { 0, 0, 0, side, side, 1, 1 }, NULL };
 
   g_assert_cmpint (side * side, >, DET_MAX_HITS);
   g_array_unref (scan (device, &c, -1, &error));

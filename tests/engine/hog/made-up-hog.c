@@ -3,7 +3,7 @@
 #define SQUARE 37
 
 DetWindowModel *
-made_up_model (const Geometry *g)
+made_up_hog (const Geometry *g)
 {
   const DetHog hog = { g->block, g->stride, g->cell, .bins = g->bins };
   DetSize blocks = det_hog_window_blocks (&hog, g->window);
@@ -26,7 +26,7 @@ made_up_model (const Geometry *g)
 }
 
 DetPlane
-made_up_picture (gint width, gint height)
+made_up_hog_picture (gint width, gint height)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (g_test_rand_int ());
   DetPlane picture = { g_malloc ((gsize) width * height), width, width,

@@ -14,8 +14,8 @@ typedef struct {
 #define STANDARD_BLOCKS { 16, 16 }, { 8, 8 }, { 8, 8 }, 9
 
 /* With random weights, sigma and clip, and no bias. */
-DetWindowModel *made_up_model (const Geometry *geometry);
+DetWindowModel *made_up_hog (const Geometry *geometry);
 
 /* Squares of noise, of faint noise, of stripes and of one gray. Free its data
  * with g_free(). */
-DetPlane made_up_picture (gint width, gint height);
+DetPlane made_up_hog_picture (gint width, gint height);

@@ -6,10 +6,10 @@ hog_test_dep = declare_dependency(
 hog_scanner = executable('hog-scanner', 'hog-scanner.c', dependencies: hog_test_dep)
 foreach backend, env : backend_envs
   test('hog-scanner-' + backend, hog_scanner,
-    env: env, suite: ['hog', backend], timeout: 300)
+    args: fixed_seed, env: env, suite: ['engine', 'sweep', backend], timeout: 300)
 endforeach
 
 test('hog-opencv', python,
   args: [files('opencv-scores.py'),
     executable('print-scores', 'print-scores.c', dependencies: hog_test_dep)],
-  env: test_env, suite: ['hog', 'slow'], timeout: 300)
+  env: test_env, suite: ['engine', 'sweep', 'slow'], timeout: 300)

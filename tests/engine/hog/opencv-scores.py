@@ -1,6 +1,6 @@
 """The exact HOG arithmetic and the loaders, on files that OpenCV writes.
 
-usage: opencv.py PRINT_SCORES
+usage: opencv-scores.py PRINT_SCORES
 """
 
 import os

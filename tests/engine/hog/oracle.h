@@ -1,4 +1,4 @@
-/* The plainest use of hog-math.h, to hold the scanners to. */
+/* Reference scores for the scanners, computed directly with hog-math.h. */
 
 #pragma once
 

@@ -1,4 +1,4 @@
-/* dlib's detector, the oracle of the tests and the peer of the benchmark. */
+/* dlib's detector, which the tests and the benchmark compare ours with. */
 
 #pragma once
 

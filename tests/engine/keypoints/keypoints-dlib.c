@@ -14,9 +14,9 @@ typedef struct {
   const gchar *sample;
   gfloat threshold;
   guint octaves;
-} Case;
+} DlibCase;
 
-static const Case cases[] = {
+static const DlibCase cases[] = {
   { "vtest.avi", 26, 4 },
   { "baboon.jpg", 26, 4 },
   { "building.jpg", 5, 4 },
@@ -44,7 +44,7 @@ contains (const GArray *keypoints, const DetKeypoint *wanted)
 static void
 test_sample (gconstpointer data)
 {
-  const Case *test = data;
+  const DlibCase *test = data;
   DetKeypointSettings settings = { test->threshold, test->octaves,
     DET_MAX_KEYPOINTS };
   g_autoptr (DetDevice) device = test_backend_open ();

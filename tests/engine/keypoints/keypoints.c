@@ -21,7 +21,7 @@ assert_same (const GArray *found, const GArray *expected)
       expected->data, expected->len * sizeof (DetKeypoint));
 }
 
-/* Returns how many there are. */
+/* Returns the number of keypoints. */
 static guint
 compare_with_scalar (
     const DetPlane *picture, const DetKeypointSettings *settings)
@@ -165,6 +165,7 @@ test_in_flight (void)
     cases[i].frame = test_picture_load (cases[i].picture, device);
     cases[i].expected =
         test_picture_find_keypoints (cases[i].picture, scalar, &usual);
+    g_assert_cmpuint (cases[i].expected->len, >, 0);
   }
   for (guint i = 0; i < IN_FLIGHT; i++)
     finders[i] = det_keypoint_finder_new (device, NULL);
@@ -217,10 +218,9 @@ test_street_clip (void)
   g_autofree gchar *clip = NULL;
   gsize size;
 
-  if (!g_file_get_contents (path, &clip, &size, NULL)) {
-    g_test_skip ("DETECT_TEST_CLIPS names no folder with street-1080p.gray");
-    return;
-  }
+  /* Meson runs this case by itself, so that it sees the skip. */
+  if (!g_file_get_contents (path, &clip, &size, NULL))
+    test_skip ("there are no clips: with-data makes them if there is a GPU");
   g_assert_cmpuint (size, >=, frame_bytes);
   for (gsize at = 0; at + frame_bytes <= size; at += 8 * frame_bytes) {
     DetPlane picture = { (guint8 *) clip + at, 1920, 1920, 1080 };

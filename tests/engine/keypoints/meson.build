@@ -18,15 +18,17 @@ endif
 test('keypoints-dlib',
   executable('keypoints-dlib', 'keypoints-dlib.c',
     link_with: dlib_oracle, dependencies: pictures_dep),
-  env: backend_envs['cpu'], suite: 'scene', timeout: 300)
+  env: backend_envs['cpu'], suite: 'engine', timeout: 300)
 test('tamper',
   executable('tamper', 'tamper.c', dependencies: pictures_dep),
-  env: backend_envs['cpu'], suite: ['scene', 'slow'], timeout: 300)
+  env: backend_envs['cpu'], suite: ['engine', 'slow'], timeout: 300)
 
 program = executable('keypoints', 'keypoints.c', dependencies: pictures_dep)
 foreach backend, env : backend_envs
-  test('keypoints-' + backend,
-    backend == 'cuda' ? with_gpu_data : program,
-    args: backend == 'cuda' ? [program] : [],
-    env: env, suite: ['scene', backend], timeout: 300)
+  test('keypoints-' + backend, program,
+    args: ['-s', '/keypoints/street-clip'],
+    env: env, suite: ['engine', backend], timeout: 300)
+  test('keypoints-street-' + backend, with_gpu_data,
+    args: [program, '-p', '/keypoints/street-clip'],
+    env: env, suite: ['engine', backend], timeout: 300)
 endforeach

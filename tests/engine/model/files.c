@@ -256,7 +256,7 @@ test_changes_are_read_anew (void)
   g_assert_cmpfloat (det_hog_of (after)->weights[0], ==, -9.5f);
 }
 
-/* Compiles its own, as few machines have one installed. */
+/* Compiles such a locale, as few machines have one installed. */
 static gboolean
 enter_decimal_comma_locale (void)
 {
@@ -311,7 +311,7 @@ test_packaged_cascades (void)
     g_test_skip ("opencv-data is not installed");
     return;
   }
-  load_folder ("/usr/share/opencv4/lbpcascades");
+  g_assert_cmpuint (load_folder ("/usr/share/opencv4/lbpcascades"), >, 0);
 
   g_autoptr (DetWindowModel) model =
       load_ok (DET_MODEL_CASCADE, "frontalface_default");

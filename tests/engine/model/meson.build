@@ -2,12 +2,12 @@ model_test_support = static_library('modeltests', 'model-helpers.c', 'invariants
   c_args: '-DSAMPLES_DIR="@0@"'.format(meson.current_source_dir() / 'samples'),
   dependencies: engine_dep)
 
-foreach name : ['cascades', 'hog-models', 'files']
+foreach name : ['cascade-models', 'hog-models', 'files']
   test('model-' + name,
     executable('model-' + name, name + '.c',
       link_with: model_test_support,
       dependencies: engine_dep),
-    env: test_env, protocol: 'tap', suite: 'model', timeout: 120)
+    env: test_env, protocol: 'tap', suite: 'engine', timeout: 120)
 endforeach
 
 if get_option('fuzz')

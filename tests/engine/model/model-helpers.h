@@ -1,4 +1,5 @@
-/* Samples, edits of them, and what must come of those. */
+/* Reads and edits the sample models, and checks what the loaders make of them.
+ */
 
 #pragma once
 

@@ -1,4 +1,4 @@
 foreach name : ['matcher', 'tracker']
   test(name, executable(name, name + '.c', dependencies: engine_test_dep),
-    env: test_env, protocol: 'tap', suite: 'track', timeout: 120)
+    env: test_env, protocol: 'tap', suite: 'engine', timeout: 120)
 endforeach

@@ -174,7 +174,7 @@ test_two_cross (Scene *scene, gconstpointer unused)
   g_assert_cmpuint (scene->started, ==, 2);
 }
 
-/* As the walker vanishes behind someone, that one is detected at last. */
+/* The walker is hidden by a person who is first detected at that moment. */
 static void
 test_passes_behind_another (Scene *scene, gconstpointer unused)
 {
@@ -293,7 +293,7 @@ test_gaps (Scene *scene, gconstpointer unused)
   walk (scene, 100, 0, 1, 1);
   g_assert_cmpuint (scene->ended, ==, 1);
 
-  /* A frame a minute is this camera's pace now. */
+  /* Once a frame a minute is the usual rate, it no longer counts as a gap. */
   walk (scene, 100, 0, 10, 1);
   g_assert_cmpint (out (scene, 0)->track, ==, 2);
   g_assert_cmpuint (scene->ended, ==, 1);

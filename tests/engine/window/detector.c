@@ -1,5 +1,5 @@
-/* Parents, masks, the motion gate and frames in flight, with a cascade and with
- * HOG, on the back end under test. */
+/* Parents, labels, masks, the motion gate and frames in flight, with a cascade
+ * and with HOG, on the back end under test. */
 
 #include "engine/window/plan.h"
 #include "tests/engine/window/scene.h"
@@ -19,10 +19,10 @@ typedef struct {
   DetSearch *search; /* with `settings`, which the tests change */
   DetSearch *plain; /* on a detector of its own, with `plain_settings` */
   DetPlane *picture; /* `left` and `right` */
-} Fixture;
+} TwoDetectors;
 
 static void
-set_up (Fixture *f, gconstpointer kind)
+set_up (TwoDetectors *f, gconstpointer kind)
 {
   f->model = scene_model_new (kind);
   f->settings = det_window_settings_for_model (f->model);
@@ -39,7 +39,7 @@ set_up (Fixture *f, gconstpointer kind)
 }
 
 static void
-tear_down (Fixture *f, gconstpointer kind)
+tear_down (TwoDetectors *f, gconstpointer kind)
 {
   det_search_free (f->plain);
   det_search_free (f->search);
@@ -47,11 +47,11 @@ tear_down (Fixture *f, gconstpointer kind)
   test_picture_free (f->picture);
 }
 
-/* Returns the share of the plain detector's windows that it took to give the
- * same @n_objects. */
+/* Asserts that both detectors find the same @n_objects. Returns how many
+ * windows were scanned, as a fraction of the plain detector's. */
 static gdouble
-scan_like_plain (
-    Fixture *f, const DetPlane *picture, const GArray *parents, guint n_objects)
+scan_like_plain (TwoDetectors *f, const DetPlane *picture,
+    const GArray *parents, guint n_objects)
 {
   DetSearchReport all, report;
   g_autoptr (GArray) expected =
@@ -65,7 +65,7 @@ scan_like_plain (
 }
 
 static void
-test_parents (Fixture *f, gconstpointer kind)
+test_parents (TwoDetectors *f, gconstpointer kind)
 {
   g_autoptr (GArray) parents = test_objects_new ();
   DetSearchReport report;
@@ -91,7 +91,31 @@ test_parents (Fixture *f, gconstpointer kind)
 }
 
 static void
-test_shared_levels (Fixture *f, gconstpointer kind)
+assert_labels (TwoDetectors *f, const gchar *label)
+{
+  g_autoptr (GArray) objects =
+      scene_search (f->search, &f->settings, f->picture, NULL, NULL);
+
+  g_assert_cmpuint (objects->len, ==, 2);
+  for (guint i = 0; i < objects->len; i++)
+    g_assert_cmpstr (
+        g_quark_to_string (g_array_index (objects, DetObject, i).label), ==,
+        label);
+}
+
+static void
+test_labels (TwoDetectors *f, gconstpointer kind)
+{
+  /* The label of every model that is parsed from text. */
+  assert_labels (f, "object");
+  f->settings.parent.label = g_quark_from_static_string ("square");
+  assert_labels (f, "square");
+  f->settings.parent.label = 0;
+  assert_labels (f, "object");
+}
+
+static void
+test_shared_levels (TwoDetectors *f, gconstpointer kind)
 {
   g_autoptr (DetFrame) frame = test_picture_load (f->picture, scene_device ());
   g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (DetSize));
@@ -111,7 +135,7 @@ test_shared_levels (Fixture *f, gconstpointer kind)
 }
 
 static void
-test_refused_frame (Fixture *f, gconstpointer kind)
+test_refused_frame (TwoDetectors *f, gconstpointer kind)
 {
   g_autoptr (DetFrame) frame = test_picture_load (f->picture, scene_device ());
   g_autoptr (GError) error = NULL;
@@ -126,7 +150,7 @@ test_refused_frame (Fixture *f, gconstpointer kind)
 }
 
 static void
-test_masks (Fixture *f, gconstpointer kind)
+test_masks (TwoDetectors *f, gconstpointer kind)
 {
   const struct {
     const gchar *include, *exclude;
@@ -161,7 +185,7 @@ test_masks (Fixture *f, gconstpointer kind)
 }
 
 static void
-test_gate_still (Fixture *f, gconstpointer kind)
+test_gate_still (TwoDetectors *f, gconstpointer kind)
 {
   f->settings.parent.motion_gate = TRUE;
   g_autoptr (GArray) first =
@@ -198,7 +222,7 @@ walk (gint step, gint width)
 }
 
 static void
-test_gate_moving (Fixture *f, gconstpointer kind)
+test_gate_moving (TwoDetectors *f, gconstpointer kind)
 {
   f->settings.parent.motion_gate = TRUE;
   for (gint step = 0; step < 8; step++) {
@@ -210,7 +234,7 @@ test_gate_moving (Fixture *f, gconstpointer kind)
 }
 
 static void
-test_gate_slow_drift (Fixture *f, gconstpointer kind)
+test_gate_slow_drift (TwoDetectors *f, gconstpointer kind)
 {
   f->settings.parent.motion_gate = TRUE;
   for (gint step = 0; step <= 130; step++) {
@@ -227,7 +251,7 @@ test_gate_slow_drift (Fixture *f, gconstpointer kind)
 }
 
 static void
-test_gate_parents (Fixture *f, gconstpointer kind)
+test_gate_parents (TwoDetectors *f, gconstpointer kind)
 {
   f->settings.parent.motion_gate = TRUE;
   for (gint step = 1; step < 6; step++) {
@@ -244,6 +268,31 @@ test_gate_parents (Fixture *f, gconstpointer kind)
     g_assert_cmpfloat (
         scan_like_plain (f, picture, parents, 2), <=, step == 1 ? 1 : 0.2);
   }
+}
+
+/* Frees a search in flight, and then at once the frame that it was reading. */
+static void
+abandon (DetSearch *search, const DetWindowSettings *settings)
+{
+  g_autoptr (DetPlane) picture = walk (3, WIDTH);
+  g_autoptr (DetFrame) frame = test_picture_load (picture, scene_device ());
+
+  test_search_submit (search, settings, frame, NULL);
+  det_search_free (search);
+}
+
+static void
+test_uncollected (TwoDetectors *f, gconstpointer kind)
+{
+  /* More than the detector is tuned for, in case each one kept a resource. */
+  for (gint i = 0; i < 2 * IN_FLIGHT; i++) {
+    abandon (test_search_another (f->search), &f->settings);
+    scan_like_plain (f, f->picture, NULL, 2);
+  }
+
+  /* This one holds the last reference to its detector. */
+  abandon (test_search_new (scene_device (), f->model, 1), &f->settings);
+  scan_like_plain (f, f->picture, NULL, 2);
 }
 
 #define N_STEPS 18
@@ -282,7 +331,7 @@ collect_all (gpointer data)
 
 /* The size changes, and the gate goes on and off, with frames in flight. */
 static void
-test_in_flight (Fixture *f, gconstpointer kind)
+test_in_flight (TwoDetectors *f, gconstpointer kind)
 {
   g_autoptr (GAsyncQueue) submitted = g_async_queue_new ();
   g_autoptr (GAsyncQueue) results = g_async_queue_new ();
@@ -325,9 +374,10 @@ main (int argc, char **argv)
 {
   const struct {
     const gchar *name;
-    void (*run) (Fixture *f, gconstpointer kind);
+    void (*run) (TwoDetectors *f, gconstpointer kind);
   } tests[] = {
     { "parents", test_parents },
+    { "labels", test_labels },
     { "shared-levels", test_shared_levels },
     { "refused-frame", test_refused_frame },
     { "masks", test_masks },
@@ -335,6 +385,7 @@ main (int argc, char **argv)
     { "gate-moving", test_gate_moving },
     { "gate-slow-drift", test_gate_slow_drift },
     { "gate-parents", test_gate_parents },
+    { "uncollected", test_uncollected },
     { "in-flight", test_in_flight },
   };
 
@@ -345,8 +396,9 @@ main (int argc, char **argv)
       g_autofree gchar *path =
           g_strdup_printf ("/%s/%s", is_hog ? "hog" : "cascade", tests[i].name);
 
-      g_test_add (path, Fixture, is_hog ? DET_MODEL_HOG : DET_MODEL_CASCADE,
-          set_up, tests[i].run, tear_down);
+      g_test_add (path, TwoDetectors,
+          is_hog ? DET_MODEL_HOG : DET_MODEL_CASCADE, set_up, tests[i].run,
+          tear_down);
     }
   }
   return g_test_run ();

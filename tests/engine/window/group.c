@@ -1,5 +1,4 @@
-/* Sorting and grouping against the plain, quadratic statement of their rules.
- */
+/* Sorting and grouping, against simple quadratic versions. */
 
 #include <stdlib.h>
 

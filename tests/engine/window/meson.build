@@ -1,7 +1,7 @@
 foreach name : ['group', 'mask', 'plan']
   test('scan-' + name,
     executable('scan-' + name, name + '.c', dependencies: engine_dep),
-    suite: 'scan', timeout: 120)
+    suite: name == 'mask' ? 'engine' : ['engine', 'sweep'], timeout: 120)
 endforeach
 
 scan_scene_dep = declare_dependency(
@@ -13,7 +13,7 @@ scan_detector = executable('scan-detector', 'detector.c',
   dependencies: scan_scene_dep)
 foreach backend, env : backend_envs
   test('scan-detector-' + backend, scan_detector,
-    env: env, suite: ['scan', backend], timeout: 300)
+    env: env, suite: ['engine', backend], timeout: 300)
 endforeach
 
 scan_program = executable('scan', 'scan.c', dependencies: scan_scene_dep)
@@ -22,7 +22,7 @@ foreach comparison : ['packaged', 'cut', 'made-up', 'users-cascades', 'hog',
   test('opencv-' + comparison, python,
     args: [files('opencv.py'), scan_program, comparison],
     env: backend_envs['cpu'],
-    suite: comparison in ['packaged', 'users-cascades'] ? ['scan', 'slow'] : 'scan',
+    suite: ['engine', 'sweep'] + (comparison in ['packaged', 'users-cascades'] ? ['slow'] : []),
     timeout: 300)
 endforeach
 

@@ -21,10 +21,10 @@ def skip(reason):
 try:
     import cv2
     import numpy as np
-
-    import make_models
 except ImportError:
     skip("OpenCV, the oracle, is missing: install python3-opencv")
+else:
+    import make_models
 
 FACES = make_models.PACKAGED / "haarcascades/haarcascade_frontalface_default.xml"
 EYES = make_models.PACKAGED / "haarcascades/haarcascade_eye.xml"

@@ -17,21 +17,21 @@ typedef struct {
   DetSize frame;
   GArray *areas;
   DetPlan plan;
-} Case;
+} PlanCase;
 
 static void
-case_clear (Case *c)
+case_clear (PlanCase *c)
 {
   g_array_unref (c->areas);
   det_plan_clear (&c->plan);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Case, case_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlanCase, case_clear)
 
-static Case
+static PlanCase
 case_new (const DetModelKind *kind, DetSize window, DetSize frame)
 {
-  Case c = { .as_hog.parent = { .parent.kind = kind, .window = window },
+  PlanCase c = { .as_hog.parent = { .parent.kind = kind, .window = window },
     .frame = frame,
     .areas = g_array_new (FALSE, FALSE, sizeof (DetBox)) };
 
@@ -45,7 +45,7 @@ case_new (const DetModelKind *kind, DetSize window, DetSize frame)
 }
 
 static gboolean
-build (Case *c, GError **error)
+build (PlanCase *c, GError **error)
 {
   return c->model.parent.kind->check_settings (
              &c->model.parent, &c->settings.parent, error) &&
@@ -61,12 +61,12 @@ random_size (GRand *rand, gint least, gint most)
   return (DetSize){ width, g_rand_int_range (rand, least, most + 1) };
 }
 
-static Case
+static PlanCase
 random_case (GRand *rand)
 {
   const DetModelKind *kind = kinds[g_rand_int_range (rand, 0, 2)];
   DetSize window = random_size (rand, 8, 40);
-  Case c = case_new (kind, window, random_size (rand, 1, 150));
+  PlanCase c = case_new (kind, window, random_size (rand, 1, 150));
 
   c.settings.scale_factor = g_rand_double_range (rand, 1.05, 2);
   if (g_rand_boolean (rand))
@@ -96,7 +96,7 @@ window_key (gint level, gint x, gint y)
 
 /* Returns the set of all windows. */
 static GHashTable *
-check_patches (const Case *c, const GArray *patches)
+check_patches (const PlanCase *c, const GArray *patches)
 {
   GHashTable *windows = g_hash_table_new (NULL, NULL);
   gint last_level = 0;
@@ -133,7 +133,7 @@ test_random_plans (void)
   guint n_windows = 0;
 
   for (gint round = 0; round < 400; round++) {
-    g_auto (Case) c = random_case (rand);
+    g_auto (PlanCase) c = random_case (rand);
 
     g_assert_true (build (&c, NULL));
     g_autoptr (GHashTable) windows = check_patches (&c, c.plan.patches);
@@ -159,7 +159,7 @@ test_random_covers (void)
   guint64 n_all = 0, n_covered = 0;
 
   for (gint round = 0; round < 300; round++) {
-    g_auto (Case) c = random_case (rand);
+    g_auto (PlanCase) c = random_case (rand);
     g_autoptr (DetCover) cover = det_cover_new (c.model.window);
     g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (DetPatch));
 
@@ -194,7 +194,7 @@ test_random_covers (void)
 static void
 test_cover_around_a_hole (void)
 {
-  g_auto (Case) c =
+  g_auto (PlanCase) c =
       case_new (DET_MODEL_CASCADE, (DetSize){ 24, 24 }, (DetSize){ 663, 663 });
   g_autoptr (DetCover) cover = det_cover_new (c.model.window);
 
@@ -216,9 +216,10 @@ static void
 test_work_at_1080p (void)
 {
   DetSize frame = { 1920, 1080 };
-  g_auto (Case) faces =
+  g_auto (PlanCase) faces =
       case_new (DET_MODEL_CASCADE, (DetSize){ 24, 24 }, frame);
-  g_auto (Case) people = case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, frame);
+  g_auto (PlanCase) people =
+      case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, frame);
 
   g_assert_true (build (&faces, NULL) && build (&people, NULL));
   g_assert_cmpuint (faces.plan.levels->len, ==, 40);
@@ -230,7 +231,7 @@ test_work_at_1080p (void)
 static void
 test_size_limits_are_of_reported_boxes (void)
 {
-  g_auto (Case) c =
+  g_auto (PlanCase) c =
       case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, (DetSize){ 768, 576 });
 
   c.settings.upscale = 2;
@@ -254,9 +255,10 @@ test_listed_level_sizes (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);
   g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (DetSize));
+  guint n_levels = 0;
 
   for (gint round = 0; round < 2000; round++) {
-    g_auto (Case) c = case_new (
+    g_auto (PlanCase) c = case_new (
         kinds[round % 2], (DetSize){ 24, 24 }, random_size (rand, 1, 4000));
     guint next = 0;
 
@@ -271,12 +273,14 @@ test_listed_level_sizes (void)
           !det_size_equal (size, g_array_index (sizes, DetSize, next)))
         next++;
       g_assert_cmpuint (next, <, sizes->len);
+      n_levels++;
     }
   }
+  g_assert_cmpuint (n_levels, >, 10000);
 }
 
 static void
-assert_refused (Case *c, DetError code, const gchar *cause)
+assert_refused (PlanCase *c, DetError code, const gchar *cause)
 {
   g_autoptr (GError) error = NULL;
 
@@ -289,7 +293,7 @@ assert_refused (Case *c, DetError code, const gchar *cause)
 static void
 test_refusals (void)
 {
-  g_auto (Case) c =
+  g_auto (PlanCase) c =
       case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, (DetSize){ 8192, 8192 });
 
   c.settings.scale_factor = 1;

@@ -2,7 +2,7 @@ track_env = test_env + {'DETECT_TEST_DATA': meson.current_source_dir() / 'data'}
 
 foreach name : ['zones', 'zone-files']
   test(name, executable(name, name + '.c', dependencies: engine_test_dep),
-    env: track_env, protocol: 'tap', suite: 'track', timeout: 120)
+    env: track_env, protocol: 'tap', suite: 'engine', timeout: 120)
 endforeach
 
 if get_option('fuzz')

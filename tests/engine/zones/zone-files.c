@@ -10,6 +10,9 @@
 #include "engine/zones/shapes.h"
 #include "engine/zones/tally.h"
 
+/* For one test. It also ends a flush of the saver that never returns. */
+#define MAX_SECONDS 60
+
 typedef struct {
   gchar *folder, *path;
 } Place;
@@ -21,11 +24,12 @@ typedef struct {
 static void
 set_up (Place *place, gconstpointer unused)
 {
+  alarm (MAX_SECONDS);
   place->folder = g_dir_make_tmp ("track-XXXXXX", NULL);
   place->path = g_build_filename (place->folder, "my gate.ini", NULL);
 }
 
-/* Also shows that no temporary file is left. */
+/* Removing the folder fails if a temporary file was left in it. */
 static void
 tear_down (Place *place, gconstpointer unused)
 {
@@ -172,7 +176,11 @@ test_zone_file_faults (Place *place, gconstpointer unused)
   };
   GError *error = NULL;
 
+  g_assert_null (det_shapes_load (place->folder, &error));
+  g_assert_error (error, DET_ERROR, DET_ERROR_READ);
+  check_message (&error, place->folder, "a folder");
   g_assert_null (det_shapes_load (place->path, &error));
+  g_assert_error (error, DET_ERROR, DET_ERROR_NOT_FOUND);
   check_message (&error, place->path, g_strerror (ENOENT));
   for (guint i = 0; i < G_N_ELEMENTS (faults); i++) {
     g_assert_null (
@@ -242,6 +250,7 @@ test_state_file_faults (Place *place, gconstpointer unused)
 static void
 count_failure (const GError *error, gpointer failures)
 {
+  g_assert_error (error, DET_ERROR, DET_ERROR_WRITE);
   g_assert_nonnull (strstr (error->message, "my gate.ini cannot be saved"));
   g_atomic_int_inc ((gint *) failures);
 }
@@ -254,17 +263,19 @@ count_failure (const GError *error, gpointer failures)
   } \
   G_STMT_END
 
+/* A limit on the size of files makes the write fail halfway. */
 static void
-test_full_disk (Place *place, gconstpointer unused)
+test_failed_write (Place *place, gconstpointer unused)
 {
   gint failures = 0;
   g_autoptr (DetSaver) saver =
       det_saver_new (write_file (place, "old", -1), count_failure, &failures);
-  struct rlimit usual;
+  struct rlimit usual, tiny;
 
   signal (SIGXFSZ, SIG_IGN);
-  getrlimit (RLIMIT_FSIZE, &usual);
-  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 4, usual.rlim_max });
+  g_assert_no_errno (getrlimit (RLIMIT_FSIZE, &usual));
+  tiny = (struct rlimit){ 4, usual.rlim_max };
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &tiny));
   det_saver_submit (saver, g_strdup ("too long"));
   det_saver_flush (saver);
   det_saver_submit (saver, g_strdup ("longer still"));
@@ -273,8 +284,8 @@ test_full_disk (Place *place, gconstpointer unused)
   assert_content (place->path, "old");
 
   /* It tries again by itself. */
-  setrlimit (RLIMIT_FSIZE, &usual);
-  for (guint i = 0; i < 3000; i++) {
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &usual));
+  for (guint i = 0; i < MAX_SECONDS * 50; i++) {
     g_autofree gchar *content = read_file (place->path);
 
     if (!g_str_equal (content, "old"))
@@ -295,6 +306,7 @@ test_saves_through_link (Place *place, gconstpointer unused)
   for (guint i = 0; i <= 1000; i++)
     det_saver_submit (saver, g_strdup_printf ("%u", i));
   det_saver_free (saver);
+  g_assert_cmpint (failures, ==, 0);
   assert_content (place->path, "1000");
   g_assert_true (g_file_test (link, G_FILE_TEST_IS_SYMLINK));
   g_remove (link);
@@ -312,7 +324,7 @@ main (int argc, char **argv)
   ADD (zone_file_limits);
   ADD (state_file_version_1);
   ADD (state_file_faults);
-  ADD (full_disk);
+  ADD (failed_write);
   ADD (saves_through_link);
   return g_test_run ();
 }

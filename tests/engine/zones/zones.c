@@ -114,7 +114,7 @@ status_of (const Site *site, guint index)
   return g_array_index (status, DetZoneStatus, index);
 }
 
-/* Of the events since the last check. */
+/* Checks the events since the last check. */
 #define expect(site, events) \
   G_STMT_START \
   { \
@@ -308,7 +308,8 @@ test_new_shapes (Site *site, gconstpointer unused)
   g_assert_cmpuint (status_of (site, 0).occupancy, ==, 0);
 }
 
-/* However an object wanders, crossings alternate and tell its side at last. */
+/* Wherever an object walks, ins and outs alternate, and their difference says
+ * which side it is on. */
 static void
 test_random_walks (Site *site, gconstpointer unused)
 {
