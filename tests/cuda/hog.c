@@ -1,5 +1,4 @@
-/* The GPU's HOG against the CPU's, which is tested against OpenCV.
- */
+/* The GPU's HOG against the CPU's, which is tested against OpenCV. */
 
 #include "tests/cuda/pair.h"
 #include "tests/support/backend.h"
@@ -8,7 +7,7 @@ static void
 test_clips (gconstpointer name)
 {
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, name);
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   guint n_objects = 0;
 
   for (guint i = 0; i < clip_frame_count (); i++) {
@@ -28,7 +27,7 @@ test_crops (gconstpointer name)
   static const guint strides[] = { 8, 8, 4, 16, 6, 12 };
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, name);
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   guint n_hits = 0;
 
   for (guint i = 0; i < 24; i++) {
@@ -41,12 +40,12 @@ test_crops (gconstpointer name)
   g_assert_cmpuint (n_hits, >, 1000);
 }
 
-/* A threshold at a window's own score can only be decided exactly. */
+/* With the threshold at a window's score, the GPU must use exact arithmetic. */
 static void
 test_threshold_on_a_score (void)
 {
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, "people");
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   DetPicture picture = clip_frame (0);
 
   picture.width = picture.height = 400;
@@ -65,7 +64,7 @@ static void
 test_batches (void)
 {
   g_autoptr (Pair) pair = pair_new (DET_MODEL_HOG, "people");
-  DetSettings settings = det_settings_for_model (pair->model);
+  DetWindowSettings settings = det_window_settings_for_model (pair->model);
   DetPicture picture = clip_frame (0);
 
   settings.min_neighbors = 0;
@@ -83,14 +82,13 @@ main (int argc, char **argv)
 
   g_autofree gchar *made_up = g_build_filename (clip_folder (), "hog", NULL);
 
-  g_test_add_data_func ("/crops/people", "people", test_crops);
-  g_test_add_data_func ("/crops/daimler", "daimler", test_crops);
-  g_test_add_func ("/threshold-on-a-score", test_threshold_on_a_score);
-  g_test_add_func ("/batches", test_batches);
-  add_test_for_files (
-      "/users", g_getenv ("DETECT_TEST_MODELS"), "hog*", test_crops);
-  add_test_for_files ("/made-up", made_up, "*", test_crops);
-  g_test_add_data_func ("/clips/people", "people", test_clips);
-  g_test_add_data_func ("/clips/daimler", "daimler", test_clips);
-  return g_test_run ();
+  g_test_add_data_func ("/built-in/crops/people", "people", test_crops);
+  g_test_add_data_func ("/built-in/crops/daimler", "daimler", test_crops);
+  g_test_add_func ("/built-in/threshold-on-a-score", test_threshold_on_a_score);
+  g_test_add_func ("/built-in/batches", test_batches);
+  add_test_for_files ("/made-up", made_up, ".", test_crops);
+  g_test_add_data_func ("/built-in/clips/people", "people", test_clips);
+  g_test_add_data_func ("/built-in/clips/daimler", "daimler", test_clips);
+  add_test_for_users_models ("^hog", test_crops);
+  return run_comparisons ();
 }

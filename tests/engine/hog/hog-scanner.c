@@ -2,6 +2,7 @@
 
 #include "cpu/device.h"
 #include "engine/base/limits.h"
+#include "tests/engine/common/searches.h"
 #include "tests/engine/hog/made-up-hog.h"
 #include "tests/engine/hog/oracle.h"
 #include "tests/support/backend.h"
@@ -18,57 +19,49 @@ static const Geometry geometries[] = {
 
 /* One patch of a picture that is its own only level. */
 typedef struct {
-  DetModel *model;
+  DetWindowModel *model;
   DetPlane picture;
   DetPatch patch;
   gdouble *scores; /* exact */
-} Case;
+} ScoredPatch;
 
-static Case
+static ScoredPatch
 case_new (const Geometry *geometry, DetPlane picture, DetPatch patch)
 {
-  DetModel *model = made_up_model (geometry);
+  DetWindowModel *model = made_up_hog (geometry);
 
-  return (
-      Case){ model, picture, patch, oracle_scores (model, &picture, &patch) };
+  return (ScoredPatch){ model, picture, patch,
+    oracle_scores (model, &picture, &patch) };
 }
 
 static void
-case_clear (Case *self)
+case_clear (ScoredPatch *self)
 {
-  det_model_unref (self->model);
+  test_model_unref (self->model);
   g_free (self->picture.data);
   g_free (self->scores);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Case, case_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ScoredPatch, case_clear)
 
 static GArray *
-scan (DetDevice *device, const Case *c, gdouble threshold, GError **error)
+scan (
+    DetDevice *device, const ScoredPatch *c, gdouble threshold, GError **error)
 {
   const DetPlane *in = &c->picture;
   DetSize size = { in->width, in->height };
   DetLevel level = { { 0, 0, size.width, size.height }, size, 1,
     c->model->window, 0 };
-  DetPicture picture = { { .kind = DET_LUMA_8_BIT, .pixel_bytes = 1 },
-    DET_MEMORY_HOST, in->data, in->stride, in->width, in->height };
   g_autoptr (GArray) levels = g_array_new (FALSE, FALSE, sizeof (DetLevel));
   g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (DetPatch));
   DetPlan plan = { size, g_array_append_val (levels, level),
     g_array_append_val (patches, c->patch), threshold, 1 };
-  g_autoptr (DetFrame) frame = det_frame_new (device, NULL);
-  DetScanner *scanner = device->ops->scanner_new (device, c->model, 1, NULL);
-  GArray *hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
 
-  g_assert_true (det_frame_load (frame, &picture, NULL));
-  g_assert_true (scanner->ops->submit (scanner, 0, frame, &plan, NULL));
-  scanner->ops->collect (scanner, 0, hits, error);
-  scanner->ops->free (scanner);
-  return hits;
+  return test_scan_plan (device, c->model, in, &plan, error);
 }
 
 static void
-assert_hits (DetDevice *device, const Case *c, gdouble threshold)
+assert_hits (DetDevice *device, const ScoredPatch *c, gdouble threshold)
 {
   const DetPatch *patch = &c->patch;
   gint count = patch->columns * patch->rows;
@@ -109,10 +102,10 @@ open_devices (void)
   return devices;
 }
 
-/* With every window a hit, and with the threshold on one window's score and the
- * least step above it. */
+/* Three thresholds: below every score, equal to one window's score, and the
+ * next double above that. */
 static void
-check_case (const Case *c)
+check_case (const ScoredPatch *c)
 {
   g_autoptr (GPtrArray) devices = open_devices ();
   gdouble score =
@@ -138,9 +131,9 @@ test_random_patches (gconstpointer data)
       g_test_rand_int_range (1, 20 / max_step),
       geometry->stride.width * g_test_rand_int_range (1, max_step + 1),
       geometry->stride.height * g_test_rand_int_range (1, max_step + 1) };
-    DetPlane picture = made_up_picture (g_test_rand_int_range (1, max_side),
+    DetPlane picture = made_up_hog_picture (g_test_rand_int_range (1, max_side),
         g_test_rand_int_range (1, max_side));
-    g_auto (Case) c = case_new (geometry, picture, patch);
+    g_auto (ScoredPatch) c = case_new (geometry, picture, patch);
 
     check_case (&c);
   }
@@ -149,10 +142,10 @@ test_random_patches (gconstpointer data)
 static void
 test_patches_larger_than_a_tile (void)
 {
-  g_auto (Case) wide = case_new (&geometries[1], made_up_picture (2600, 40),
-      (DetPatch){ 0, 0, 0, 300, 3, 8, 8 });
-  g_auto (Case) high = case_new (&geometries[2], made_up_picture (24, 4400),
-      (DetPatch){ 0, 0, 0, 2, 540, 8, 8 });
+  g_auto (ScoredPatch) wide = case_new (&geometries[1],
+      made_up_hog_picture (2600, 40), (DetPatch){ 0, 0, 0, 300, 3, 8, 8 });
+  g_auto (ScoredPatch) high = case_new (&geometries[2],
+      made_up_hog_picture (24, 4400), (DetPatch){ 0, 0, 0, 2, 540, 8, 8 });
 
   check_case (&wide);
   check_case (&high);
@@ -162,7 +155,7 @@ test_patches_larger_than_a_tile (void)
 static void
 test_every_window_in_doubt (void)
 {
-  g_auto (Case) c = case_new (&geometries[0],
+  g_auto (ScoredPatch) c = case_new (&geometries[0],
       (DetPlane){ g_malloc0 (400 * 300), 400, 400, 300 },
       (DetPatch){ 0, 0, 0, 43, 22, 8, 8 });
 
@@ -178,9 +171,9 @@ test_too_many_hits (void)
   const gint side = 2049;
   g_autoptr (DetDevice) device = test_backend_open ();
   g_autoptr (GError) error = NULL;
-  g_auto (Case) c = { made_up_model (&tiny),
-    { g_malloc0 (side * side), side, side, side },
-    { 0, 0, 0, side, side, 1, 1 }, NULL };
+  g_auto (ScoredPatch)
+      c = { made_up_hog (&tiny), { g_malloc0 (side * side), side, side, side },
+        { 0, 0, 0, side, side, 1, 1 }, NULL };
 
   g_assert_cmpint (side * side, >, DET_MAX_HITS);
   g_array_unref (scan (device, &c, -1, &error));
