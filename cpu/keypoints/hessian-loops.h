@@ -2,7 +2,9 @@
 
 #pragma once
 
-#include "cpu/keypoints/hessian-routines.h"
+#include <glib.h>
+
+#include "engine/keypoints/hessian-math.h"
 
 static void
 integrate (guint32 *restrict row, gint stride,

@@ -1,4 +1,5 @@
 #include "cpu/keypoints/hessian-loops.h"
+#include "cpu/keypoints/hessian-routines.h"
 
 const DetHessianRoutines det_hessian_routines_avx2 = { integrate, respond,
   shortlist };

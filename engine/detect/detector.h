@@ -75,6 +75,7 @@ void det_detector_settle (DetDetector *detector);
 
 /* Holds a reference to @detector. */
 DetSearch *det_search_new (DetDetector *detector, GError **error);
+/* If it is in flight, those submitted after it must be freed too. */
 void det_search_free (DetSearch *search);
 
 /* Starts to search the whole of @frame or, if @parents is not NULL, only inside

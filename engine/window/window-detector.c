@@ -35,6 +35,7 @@ typedef struct {
   DetPlan plan;
   GArray *level_map; /* for the motion gate */
   DetScan *scan;
+  gboolean in_flight;
 } WindowSearch;
 
 static const DetWindowSettings *
@@ -134,11 +135,12 @@ static gboolean
 submit (DetSearch *search, GError **error)
 {
   WindowDetector *self = (WindowDetector *) search->detector;
+  WindowSearch *own = (WindowSearch *) search;
 
-  if (start_scan (self, (WindowSearch *) search, error))
-    return TRUE;
-  det_gate_reset (self->gate);
-  return FALSE;
+  own->in_flight = start_scan (self, own, error);
+  if (!own->in_flight)
+    det_gate_reset (self->gate);
+  return own->in_flight;
 }
 
 /* Reports the groups of the area that @level belongs to. */
@@ -217,8 +219,9 @@ collect (
     DetSearch *search, GArray *objects, DetSearchReport *report, GError **error)
 {
   WindowDetector *self = (WindowDetector *) search->detector;
-  const WindowSearch *own = (const WindowSearch *) search;
+  WindowSearch *own = (WindowSearch *) search;
 
+  own->in_flight = FALSE;
   g_array_set_size (self->hits, 0);
 
   /* Even with nothing to scan, the picture may still be on its way up. */
@@ -258,10 +261,13 @@ search_new (DetDetector *detector, GError **error)
 static void
 search_free (DetSearch *search)
 {
-  DetScanner *scanner = ((WindowDetector *) search->detector)->scanner;
+  WindowDetector *self = (WindowDetector *) search->detector;
   WindowSearch *own = (WindowSearch *) search;
 
-  scanner->ops->scan_free (scanner, own->scan);
+  /* The gate counts on hits that will never come. */
+  if (own->in_flight)
+    det_gate_reset (self->gate);
+  self->scanner->ops->scan_free (self->scanner, own->scan);
   g_array_unref (own->level_map);
   det_plan_clear (&own->plan);
   g_free (own);

@@ -290,6 +290,12 @@ test_uncollected (TwoDetectors *f, gconstpointer kind)
     scan_like_plain (f, f->picture, NULL, 2);
   }
 
+  /* The gate must not take the abandoned scan for one that found nothing. */
+  g_autoptr (DetPlane) abandoned = walk (3, WIDTH);
+  f->settings.parent.motion_gate = TRUE;
+  abandon (test_search_another (f->search), &f->settings);
+  scan_like_plain (f, abandoned, NULL, 2);
+
   /* This one holds the last reference to its detector. */
   abandon (test_search_new (scene_device (), f->model, 1), &f->settings);
   scan_like_plain (f, f->picture, NULL, 2);
