@@ -28,6 +28,7 @@ config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 config.set('HAVE_HESSIAN', with_hessian)
 config.set('HAVE_CNN', with_cnn)
+embed = find_program('tools/embed.py')
 project_includes = include_directories('.', 'include')
 
 subdir('include')

@@ -71,7 +71,6 @@ foreach kernel : cuda_templates
   endforeach
 endforeach
 
-embed = find_program('embed.py')
 foreach image : images
   code = custom_target(input: image[0], output: image[1], depfile: image[1] + '.d',
     # Fused multiply-adds are written out where the CPU may differ.

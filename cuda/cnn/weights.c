@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cuda/resizer.h"
+
 #define LANES_PER_PIXEL 4
 
 /* To the nearest, ties to even. Scaling gives a half's exponent, also where

@@ -9,6 +9,10 @@
 #define DET_NONE (-1)
 
 typedef struct {
+  gdouble x, y;
+} DetPoint;
+
+typedef struct {
   gint id; /* unique in its frame */
   gint parent; /* an id, or DET_NONE */
   GQuark label;
@@ -18,6 +22,8 @@ typedef struct {
   guint neighbors;
   gint64 track; /* or DET_NONE */
   gboolean predicted;
+  guint n_landmarks;
+  DetPoint landmarks[DET_MAX_LANDMARKS]; /* in frame pixels */
 } DetObject;
 
 typedef enum {
@@ -45,10 +51,6 @@ typedef struct {
   gfloat response;
   gint32 sign; /* 1 for a dark blob on a light ground, else -1 */
 } DetKeypoint;
-
-typedef struct {
-  gdouble x, y;
-} DetPoint;
 
 /* A line or a zone, with its counts up to this frame. */
 typedef struct {

@@ -50,7 +50,8 @@ det_detector_reset (DetDetector *self)
 void
 det_detector_settle (DetDetector *self)
 {
-  self->ops->settle (self);
+  if (self->ops->settle)
+    self->ops->settle (self);
 }
 
 DetSearch *
@@ -130,7 +131,9 @@ det_search_collect (
 
     if (search->settings->label)
       object.label = search->settings->label;
-    if (!is_masked_out (search, &object.box))
+    if ((gfloat) object.confidence >=
+            (gfloat) search->settings->min_confidence &&
+        !is_masked_out (search, &object.box))
       g_array_index (objects, DetObject, kept++) = object;
   }
   g_array_set_size (objects, kept);

@@ -31,6 +31,20 @@ det_model_set_label (DetModel *model, const gchar *label)
   g_array_append_val (g_array_set_size (model->labels, 0), quark);
 }
 
+GArray *
+det_model_list_labels (const DetModel *model, const DetSettings *settings)
+{
+  GArray *labels = g_array_new (FALSE, FALSE, sizeof (GQuark));
+
+  if (settings->label)
+    g_array_append_val (labels, settings->label);
+  else if (model->kind->list_labels)
+    model->kind->list_labels (model, settings, labels);
+  else
+    det_array_assign (labels, model->labels);
+  return labels;
+}
+
 gboolean
 det_model_equal (const DetModel *a, const DetModel *b)
 {
@@ -119,7 +133,10 @@ det_model_read (const DetModelKind *kind, DetModelFile *file,
     det_model_unref (model);
     return NULL;
   }
-  set_digest (model);
+  if (kind->hash)
+    set_digest (model);
+  else
+    model->digest = g_strdup (checksum);
   model->source = g_steal_pointer (&source);
 
   DET_HOLD (&shared_lock);

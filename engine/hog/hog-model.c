@@ -62,18 +62,13 @@ check_settings (
     const DetModel *model, const DetSettings *settings, GError **error)
 {
   const DetWindowSettings *own = (const DetWindowSettings *) settings;
-  DetSize min = settings->min_size, max = settings->max_size;
 
   return det_window_check_settings (model, settings, error) &&
       det_check_range ("stride", own->stride, 1, DET_MAX_HOG_WINDOW, error) &&
       det_check_range ("padding", own->padding, 0, DET_MAX_HOG_WINDOW, error) &&
       det_check_range ("hit-threshold", own->hit_threshold, -G_MAXDOUBLE,
           G_MAXDOUBLE, error) &&
-      (max.width == 0 ||
-          det_check_range ("min-size-width", min.width, 0, max.width, error)) &&
-      (max.height == 0 ||
-          det_check_range (
-              "min-size-height", min.height, 0, max.height, error));
+      det_check_size_limits (settings, error);
 }
 
 static DetScanner *

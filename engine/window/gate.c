@@ -5,8 +5,8 @@
 #include "engine/base/results.h"
 #include "engine/base/arrays.h"
 #include "engine/base/box.h"
-#include "engine/window/integral.h"
-#include "engine/window/changes.h"
+#include "engine/base/integral.h"
+#include "engine/detect/changes.h"
 #include "engine/window/tiles.h"
 
 /* Cells are sized to the smallest object. */

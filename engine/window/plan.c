@@ -124,12 +124,8 @@ det_planner_reported_size (const DetPlanner *planner, const DetLevel *level)
 gboolean
 det_planner_wants (const DetPlanner *planner, const DetLevel *level)
 {
-  DetSize size = det_planner_reported_size (planner, level);
-  DetSize max = planner->settings->parent.max_size;
-
-  return det_size_holds (size, planner->settings->parent.min_size) &&
-      (max.width == 0 || size.width <= max.width) &&
-      (max.height == 0 || size.height <= max.height);
+  return det_settings_allow_size (
+      &planner->settings->parent, det_planner_reported_size (planner, level));
 }
 
 void

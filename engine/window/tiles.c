@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "engine/base/box.h"
-#include "engine/window/integral.h"
+#include "engine/base/integral.h"
 
 /* In level pixels. Smaller tiles cost more to look after than they save. */
 #define MIN_TILE_SIDE 16

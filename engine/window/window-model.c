@@ -16,22 +16,6 @@ det_window_settings_for_model (const DetWindowModel *model)
 }
 
 gboolean
-det_check_range (const gchar *name, gdouble value, gdouble least, gdouble most,
-    GError **error)
-{
-  gchar text[3][G_ASCII_DTOSTR_BUF_SIZE];
-
-  if (value >= least && value <= most)
-    return TRUE;
-  g_set_error (error, DET_ERROR, DET_ERROR_SETTINGS,
-      "%s is %s, but must be from %s to %s", name,
-      g_ascii_formatd (text[0], sizeof text[0], "%g", value),
-      g_ascii_formatd (text[1], sizeof text[1], "%g", least),
-      g_ascii_formatd (text[2], sizeof text[2], "%g", most));
-  return FALSE;
-}
-
-gboolean
 det_window_check_settings (
     const DetModel *model, const DetSettings *common, GError **error)
 {

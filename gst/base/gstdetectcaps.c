@@ -76,3 +76,20 @@ gst_detect_reserve_buffers (GstQuery *query, guint frame_size, guint count)
         query, i, pool, size, max ? MIN (min + count, max) : min + count, max);
   }
 }
+
+gboolean
+gst_detect_ask_peer (GstPad *pad, const gchar *question)
+{
+  g_autoptr (GstQuery) query = gst_query_new_custom (
+      GST_QUERY_CUSTOM, gst_structure_new_empty (question));
+
+  return gst_pad_peer_query (pad, query);
+}
+
+gboolean
+gst_detect_query_asks (GstQuery *query, const gchar *question)
+{
+  const GstStructure *structure = gst_query_get_structure (query);
+
+  return structure && gst_structure_has_name (structure, question);
+}

@@ -10,6 +10,8 @@
 #define GST_CAT_DEFAULT gst_detect_category_of (self)
 #define FIELD(name) G_PRIVATE_OFFSET (GstDetectFilter, name)
 
+#define COLOR_QUERY "GstDetectColorQuery"
+
 /* One frame uploads, one is scanned and one leaves; the CPU has no upload. */
 #define GPU_IN_FLIGHT 3
 #define CPU_IN_FLIGHT 2
@@ -304,6 +306,12 @@ add_latency (GstDetectFilter *self, GstQuery *query)
   gst_query_set_latency (query, live, min, max);
 }
 
+gboolean
+gst_detect_is_color_wanted (GstPad *srcpad)
+{
+  return gst_detect_ask_peer (srcpad, COLOR_QUERY);
+}
+
 static gboolean
 gst_detect_filter_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
@@ -312,6 +320,9 @@ gst_detect_filter_query (
       !gst_detect_queue_drain (&private_of (trans)->queue))
     return FALSE;
 
+  if (direction == GST_PAD_SINK && gst_detect_query_asks (query, COLOR_QUERY) &&
+      GST_DETECT_FILTER_GET_CLASS (trans)->reads_color)
+    return TRUE;
   /* The parent only knows the position of buffers that it pushes itself. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION)
     return gst_pad_peer_query (

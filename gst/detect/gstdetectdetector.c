@@ -107,9 +107,10 @@ gst_detect_detector_prepare (GstDetectFilter *self, GstDetectJob *job)
 
   if (own->setup->within)
     find_parents (self, own);
-  job->needs = own->scanned && (!own->setup->within || own->parents->len > 0)
-      ? own->setup->model->kind->needs
-      : 0;
+  job->needs = own->setup->model->kind->needs |
+      (own->setup->settings->motion_gate ? DET_FRAME_GRAY : 0);
+  if (!own->scanned || (own->setup->within && own->parents->len == 0))
+    job->needs = 0;
 }
 
 /* After a change of model, the frames in flight keep the old detector. */
@@ -160,7 +161,6 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
 {
   const DetectorJob *own = (const DetectorJob *) job;
   const GstDetectSetup *setup = own->setup;
-  const GArray *labels = setup->model->labels;
   GArray *objects = private_of (self)->objects;
 
   /* Ids last for one frame, so repeated objects need this frame's parents. */
@@ -168,12 +168,8 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
     gst_detect_relink_objects (objects, own->parents);
   job->n_results = objects->len;
 
-  if (setup->settings->label)
-    gst_detect_results_mark_searched (
-        job->buffer, setup->settings->label, own->scanned);
-  for (guint i = 0; !setup->settings->label && i < labels->len; i++)
-    gst_detect_results_mark_searched (
-        job->buffer, g_array_index (labels, GQuark, i), own->scanned);
+  gst_detect_results_mark_searched (job->buffer,
+      (const GQuark *) setup->labels->data, setup->labels->len, own->scanned);
   gst_detect_results_add_objects (
       job->buffer, &job->info, (DetObject *) objects->data, objects->len);
   gst_detect_post_objects (GST_BASE_TRANSFORM (self), setup->messages,
@@ -353,12 +349,18 @@ gst_detect_detector_add_property (
 }
 
 void
-gst_detect_detector_add_model_property (
-    gpointer klass, const gchar *blurb, const gchar *default_model)
+gst_detect_detector_add_model_properties (gpointer klass, const gchar *blurb,
+    const gchar *default_model, gdouble default_confidence)
 {
   gst_detect_detector_add_property (klass, FIELD (options.model),
       g_param_spec_string (
           "model", "Model", blurb, default_model, GST_DETECT_PARAM_PLAYING));
+  gst_detect_detector_add_property (klass,
+      FIELD (options.settings.min_confidence),
+      g_param_spec_double ("min-confidence", "Minimum confidence",
+          "Less confident objects are not reported (-1 = the model's own, "
+          "which is 0 unless it is a network)",
+          -1, 1, default_confidence, GST_DETECT_PARAM_PLAYING));
 }
 
 static void

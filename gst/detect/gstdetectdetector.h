@@ -20,5 +20,6 @@ struct _GstDetectDetectorClass {
 void gst_detect_detector_add_property (
     gpointer klass, glong offset, GParamSpec *pspec);
 
-void gst_detect_detector_add_model_property (
-    gpointer klass, const gchar *blurb, const gchar *default_model);
+/* `model` and `min-confidence`, which is -1 for the model's own. */
+void gst_detect_detector_add_model_properties (gpointer klass,
+    const gchar *blurb, const gchar *default_model, gdouble default_confidence);

@@ -109,8 +109,11 @@ resolve_settings (
 {
   const gchar *mask = unless_empty (options->mask);
   const gchar *exclude = unless_empty (options->exclude);
+  gdouble own_confidence = settings->min_confidence;
 
   *settings = options->settings;
+  if (settings->min_confidence < 0)
+    settings->min_confidence = own_confidence;
   settings->label = label_quark (options->label);
   if (!mask && !exclude)
     return TRUE;
@@ -136,11 +139,12 @@ gst_detect_options_resolve (const GstDetectOptions *options,
   if (!setup->model)
     return NULL;
 
-  setup->settings = recipe->make_settings (element, setup->model);
-  if (!resolve_settings (options, setup->settings, error) ||
+  setup->settings = recipe->make_settings (element, setup->model, error);
+  if (!setup->settings || !resolve_settings (options, setup->settings, error) ||
       !kind->check_settings (setup->model, setup->settings, error))
     return NULL;
 
+  setup->labels = det_model_list_labels (setup->model, setup->settings);
   setup->within = label_quark (options->within);
   setup->interval = options->interval;
   setup->messages = options->messages;

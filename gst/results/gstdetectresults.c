@@ -52,19 +52,18 @@ read_searched (const GstStructure *meta, DetResults *results)
 
 void
 gst_detect_results_mark_searched (
-    GstBuffer *buffer, GQuark label, gboolean scanned)
+    GstBuffer *buffer, const GQuark *labels, guint n_labels, gboolean scanned)
 {
   GstStructure *meta = gst_detect_meta_edit (buffer);
   gsize n_earlier;
   const GQuark *earlier = gst_detect_get_array (
       meta, GST_DETECT_FIELD_SEARCHED, sizeof *earlier, &n_earlier);
-  g_autofree GQuark *labels = g_new (GQuark, n_earlier + 1);
+  g_autofree GQuark *all = g_new (GQuark, n_earlier + n_labels);
 
-  for (gsize i = 0; i < n_earlier; i++)
-    labels[i] = earlier[i];
-  labels[n_earlier] = label;
-  gst_detect_meta_set_array (meta, GST_DETECT_FIELD_SEARCHED, "u", labels,
-      n_earlier + 1, sizeof *labels);
+  for (gsize i = 0; i < n_earlier + n_labels; i++)
+    all[i] = i < n_earlier ? earlier[i] : labels[i - n_earlier];
+  gst_detect_meta_set_array (meta, GST_DETECT_FIELD_SEARCHED, "u", all,
+      n_earlier + n_labels, sizeof *all);
   if (!scanned || n_earlier == 0)
     gst_structure_set (
         meta, GST_DETECT_FIELD_SCANNED, G_TYPE_BOOLEAN, scanned != FALSE, NULL);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write a file of device code as a C array, named after the file.
+"""Write a file as a C array and its size, named after the file.
 
 usage: embed.py INPUT OUTPUT
 """
@@ -20,7 +20,9 @@ def main() -> None:
         '"\\x' + data[start:start + BYTES_PER_LINE].hex(" ").replace(" ", "\\x") + '"'
         for start in range(0, len(data), BYTES_PER_LINE)
     )
-    output.write_text(f"_Alignas (16) const unsigned char {name}[] =\n" + "\n".join(lines) + ";\n")
+    output.write_text(
+        f"#include <stddef.h>\nconst size_t {name}_size = {len(data)};\n"
+        f"_Alignas (16) const unsigned char {name}[] =\n" + "\n".join(lines) + ";\n")
 
 
 if __name__ == "__main__":

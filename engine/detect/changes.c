@@ -1,10 +1,10 @@
-#include "engine/window/changes.h"
+#include "engine/detect/changes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "engine/base/box.h"
-#include "engine/window/integral.h"
+#include "engine/base/integral.h"
 
 /* In gray values. */
 #define LEAST_CHANGE 12
