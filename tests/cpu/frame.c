@@ -1,6 +1,7 @@
 /* Frames and levels on the CPU, against the formulas that define them. */
 
 #include "cpu/device.h"
+#include "cpu/window/levels.h"
 #include "engine/device/resize.h"
 #include "tests/cpu/checkasm.h"
 
