@@ -34,6 +34,8 @@ DetScanner *det_cpu_cascade_scanner_new (DetDevice *device,
     DetWindowModel *model, guint max_in_flight, GError **error);
 DetScanner *det_cpu_hog_scanner_new (DetDevice *device, DetWindowModel *model,
     guint max_in_flight, GError **error);
+DetRunner *det_cpu_runner_new (
+    DetDevice *device, DetNetwork *network, GError **error);
 DetKeypointFinder *det_cpu_keypoint_finder_new (
     DetDevice *device, GError **error);
 DetHeatGrid *det_cpu_heat_grid_new (

@@ -48,6 +48,9 @@ static const DetDeviceOps device_ops = {
   .frame_new = det_cpu_frame_new,
   .cascade_scanner_new = det_cpu_cascade_scanner_new,
   .hog_scanner_new = det_cpu_hog_scanner_new,
+#ifdef HAVE_CNN
+  .runner_new = det_cpu_runner_new,
+#endif
 #ifdef HAVE_HESSIAN
   .keypoint_finder_new = det_cpu_keypoint_finder_new,
 #endif

@@ -10,6 +10,13 @@ pictures_dep = declare_dependency(
   dependencies: element_test_dep)
 broker_sources = files('broker.c')
 
+if with_cnn
+  made_up_network_dep = declare_dependency(
+    link_with: static_library('made-up-network', 'made-up-network.c', 'naive-steps.c',
+      dependencies: engine_dep),
+    dependencies: engine_dep)
+endif
+
 if with_cuda
   subdir('stand-in')
 endif

@@ -1,0 +1,7 @@
+# Run by hand, they take a new seed each time.
+foreach name : ['input', 'steps']
+  test('cpu-cnn-' + name,
+    executable('cpu-cnn-' + name, name + '.c', dependencies: made_up_network_dep),
+    args: '--seed=R02S0123456789abcdef0123456789abcdef',
+    env: test_env, protocol: 'tap', suite: 'cpu-routines', timeout: 300)
+endforeach

@@ -1,0 +1,132 @@
+/* Self-attention as two products, in which a head's keys and then its values
+ * play the part of a 1x1 convolution's weights. */
+
+#include "cpu/cnn/layer.h"
+
+#define GROUP DET_CHANNEL_GROUP
+/* Their scores stay in the cache from one product to the other. */
+#define QUERIES_AT_ONCE (2 * DET_BLOCK_PIXELS)
+
+/* The pixels and the value channels are filled up to whole groups. */
+typedef struct {
+  DetView queries, results;
+  gint n_pixels, padded_pixels, padded_values;
+  float *keys, *values; /* packed as weights */
+  float *key_bias, *value_bias;
+  float *scores, *sums; /* for each of QUERIES_AT_ONCE */
+} AttentionHead;
+
+static AttentionHead
+head_reserve (const DetLayer *layer, gint index, DetScratch *scratch)
+{
+  gint n_keys = layer->step->attention.key_channels;
+  gint n_values = layer->step->attention.value_channels;
+  gint n_pixels = layer->input.box.width * layer->input.box.height;
+  gsize pixels = (gsize) det_divide_up (n_pixels, GROUP) * GROUP;
+  gsize values = (gsize) det_divide_up (n_values, GROUP) * GROUP;
+  AttentionHead head = {
+    .queries =
+        det_view_slice (layer->input, index * (2 * n_keys + n_values), n_keys),
+    .results = det_view_slice (layer->output, index * n_values, n_values),
+    .n_pixels = n_pixels,
+    .padded_pixels = (gint) pixels,
+    .padded_values = (gint) values,
+    .keys = det_scratch_reserve (scratch,
+        (pixels * (n_keys + values) +
+            (1 + QUERIES_AT_ONCE) * (pixels + values)) *
+            sizeof (float)),
+  };
+
+  head.values = head.keys + pixels * n_keys;
+  head.key_bias = head.values + pixels * values;
+  head.value_bias = head.key_bias + pixels;
+  head.scores = head.value_bias + values;
+  head.sums = head.scores + QUERIES_AT_ONCE * pixels;
+  return head;
+}
+
+static void
+head_pack (const AttentionHead *head, float scale)
+{
+  gssize n_keys = head->queries.channels;
+
+  memset (head->keys, 0, (head->scores - head->keys) * sizeof (float));
+  for (gssize i = 0; i < head->n_pixels; i++) {
+    const float *key = head->queries.values + i * head->queries.pitch + n_keys;
+    const float *value = key + n_keys;
+
+    for (gssize c = 0; c < n_keys; c++)
+      head->keys[(i / GROUP * n_keys + c) * GROUP + i % GROUP] = scale * key[c];
+    for (gssize c = 0; c < head->results.channels; c++)
+      head->values[(c / GROUP * head->n_pixels + i) * GROUP + c % GROUP] =
+          value[c];
+  }
+  /* So that the pixels that only fill up get no share of the softmax. */
+  for (gint i = head->n_pixels; i < head->padded_pixels; i++)
+    head->key_bias[i] = -INFINITY;
+}
+
+static void
+attend (const DetLayerRoutines *routines, const AttentionHead *head, gint x,
+    gint y, gint count)
+{
+  DetProduct match = { .input = det_view_at (&head->queries, x, y),
+    .pitch = head->queries.pitch,
+    .n_rows = 1,
+    .length = head->queries.channels,
+    .weights = head->keys,
+    .bias = head->key_bias };
+  DetProduct weigh = { .input = head->scores,
+    .pitch = head->padded_pixels,
+    .n_rows = 1,
+    .length = head->n_pixels,
+    .weights = head->values,
+    .bias = head->value_bias };
+  DetPixelRun scores = { head->scores, head->padded_pixels, count,
+    head->padded_pixels };
+  DetPixelRun sums = { head->sums, head->padded_values, count,
+    head->padded_values };
+  float totals[QUERIES_AT_ONCE];
+
+  routines->multiply (&match, &scores);
+  for (gint i = 0; i < count; i++)
+    totals[i] = routines->exponentiate (
+        scores.values + i * scores.pitch, scores.channels);
+  routines->multiply (&weigh, &sums);
+
+  for (gint i = 0; i < count; i++) {
+    float *result = det_view_at (&head->results, x + i, y);
+
+    for (gint c = 0; c < head->results.channels; c++)
+      result[c] = sums.values[i * sums.pitch + c] / totals[i];
+  }
+}
+
+/* The output may have channels after those of the last head. */
+static void
+clear_spare_channels (const DetView *output, DetBox box, gint first)
+{
+  for (gint y = box.y; y < box.y + box.height; y++)
+    for (gint x = box.x; x < box.x + box.width; x++)
+      memset (det_view_at (output, x, y) + first, 0,
+          (output->channels - first) * sizeof (float));
+}
+
+void
+det_cpu_attention (
+    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+{
+  const DetStep *step = layer->step;
+  AttentionHead head =
+      head_reserve (layer, tile.first_channel, &worker->scratch[0]);
+  DetBox box = tile.box;
+
+  head_pack (&head, step->attention.scale);
+  for (gint y = box.y; y < box.y + box.height; y++)
+    for (gint x = 0; x < box.width; x += QUERIES_AT_ONCE)
+      attend (worker->routines, &head, box.x + x, y,
+          MIN (QUERIES_AT_ONCE, box.width - x));
+  if (tile.first_channel == step->attention.heads - 1)
+    clear_spare_channels (&layer->output, box,
+        step->attention.heads * step->attention.value_channels);
+}

@@ -1,0 +1,64 @@
+#include "cpu/cnn/input-routines.h"
+
+static inline void
+spread_samples (const guint8 *restrict first, gint step, gint x_shift,
+    gint count, gint32 *restrict samples)
+{
+  for (gssize i = 0; i < count >> x_shift; i++)
+    for (gint copy = 0; copy < 1 << x_shift; copy++)
+      samples[(i << x_shift) + copy] = first[i * step] << 16;
+  for (gssize i = count >> x_shift << x_shift; i < count; i++)
+    samples[i] = first[(i >> x_shift) * step] << 16;
+}
+
+static void
+spread (const DetComponent *component, const guint8 *row, gint x, gint count,
+    gint32 *samples)
+{
+  gint step = component->step, x_shift = component->x_shift;
+
+  row += component->offset;
+  for (; count > 0 && x % (1 << x_shift) != 0; count--, x++)
+    *samples++ = row[(gssize) (x >> x_shift) * step] << 16;
+  row += (gssize) (x >> x_shift) * step;
+
+  /* As constants, the layouts of NV12 and I420 vectorise. */
+  if (step == 1 && x_shift == 0)
+    spread_samples (row, 1, 0, count, samples);
+  else if (step == 1 && x_shift == 1)
+    spread_samples (row, 1, 1, count, samples);
+  else if (step == 2 && x_shift == 1)
+    spread_samples (row, 2, 1, count, samples);
+  else
+    spread_samples (row, step, x_shift, count, samples);
+}
+
+static void
+blend (const guint8 *upper, const guint8 *lower, gint weight, gint count,
+    gint32 *restrict blended)
+{
+  for (gint i = 0; i < count; i++)
+    blended[i] = (guint16) ((256 - weight) * upper[i] + weight * lower[i]);
+}
+
+static void
+to_rgb (const DetInput *input, gint32 *const components[3], gint count,
+    float *restrict pixels)
+{
+  for (gssize x = 0; x < count; x++) {
+    for (gint i = 0; i < DET_COLORS; i++) {
+      const float *row = input->to_rgb[i];
+      gint32 value = (gint32) (row[0] * (float) components[0][x] +
+          row[1] * (float) components[1][x] +
+          row[2] * (float) components[2][x] + row[3]);
+
+      pixels[x * DET_COLORS + i] = (float) CLAMP (value, 0, 255);
+    }
+  }
+}
+
+const DetInputRoutines det_input_routines_plain = {
+  .spread = spread,
+  .blend = blend,
+  .to_rgb = to_rgb,
+};
