@@ -2,9 +2,8 @@
  */
 
 #include <math.h>
-#include <string.h>
 
-#include "bench/measure.h"
+#include "bench/drive.h"
 #include "engine/base/limits.h"
 #include "engine/cascade/cascade-model.h"
 #include "engine/catalog/catalog.h"
@@ -27,7 +26,6 @@ typedef struct {
   DetSearch *searches[DET_MAX_IN_FLIGHT]; /* used in turn */
   guint n_submitted, n_collected;
   DetFrame *frames[DET_MAX_IN_FLIGHT];
-  GAsyncQueue *idle, *busy; /* DetFrame */
   GArray *objects;
 } Bench;
 
@@ -77,37 +75,6 @@ parse_options (gint argc, gchar ***argv)
   if (!o.model)
     o.model = o.hog ? "people" : "frontalface_default";
   return o;
-}
-
-static DetDevice *
-open_device (const Options *options)
-{
-  g_autoptr (GError) error = NULL;
-  DetDevice *device = NULL;
-
-  if (g_str_equal (options->backend, "cpu"))
-    device = det_cpu_device_open (MAX (options->threads, 0));
-  else if (g_str_equal (options->backend, "cuda"))
-    device = det_cuda_device_open (0, &error);
-  else
-    g_set_error (
-        &error, DET_ERROR, DET_ERROR_SETTINGS, "the back end is cpu or cuda");
-  bench_check (error);
-  return device;
-}
-
-static void
-pin_clip (Bench *bench)
-{
-  g_autoptr (GError) error = NULL;
-  gsize size = bench->clip.frame_size * bench->clip.n_frames;
-
-  if (bench->options.pageable || !bench->device->ops->input_alloc)
-    return;
-  bench->pinned = bench->device->ops->input_alloc (
-      bench->device, DET_MEMORY_PINNED, size, &error);
-  bench_check (error);
-  memcpy (bench->pinned, bench->clip.data, size);
 }
 
 static void
@@ -210,40 +177,25 @@ measure_latency (Bench *bench)
   return latency;
 }
 
-static gpointer
-collect_all (gpointer data)
+static void
+submit_in_turn (gpointer data, guint number)
 {
   Bench *bench = data;
 
-  for (gint i = 0; i < bench->options.frames; i++) {
-    DetFrame *frame = g_async_queue_pop (bench->busy);
+  submit (bench, bench->frames[number % bench->options.in_flight], number);
+}
 
-    collect (bench);
-    g_async_queue_push (bench->idle, frame);
-  }
-  return NULL;
+static void
+collect_in_turn (gpointer data, guint number)
+{
+  collect (data);
 }
 
 static gdouble
 measure_throughput (Bench *bench)
 {
-  g_autoptr (GAsyncQueue) idle = bench->idle = g_async_queue_new ();
-  g_autoptr (GAsyncQueue) busy = bench->busy = g_async_queue_new ();
-
-  for (gint i = 0; i < bench->options.in_flight; i++)
-    g_async_queue_push (idle, bench->frames[i]);
-
-  GThread *collector = g_thread_new ("collector", collect_all, bench);
-  gdouble start = bench_wall_ms ();
-
-  for (gint i = 0; i < bench->options.frames; i++) {
-    DetFrame *frame = g_async_queue_pop (idle);
-
-    submit (bench, frame, i);
-    g_async_queue_push (busy, frame);
-  }
-  g_thread_join (collector);
-  return 1e3 * bench->options.frames / (bench_wall_ms () - start);
+  return bench_frames_per_second (submit_in_turn, collect_in_turn, bench,
+      bench->options.frames, bench->options.in_flight);
 }
 
 static gdouble
@@ -277,10 +229,12 @@ main (int argc, char **argv)
   bench.clip = bench_clip_read (argv[1], bench.options.size);
 
   gdouble start = bench_wall_ms ();
-  bench.device = open_device (&bench.options);
+  bench.device =
+      bench_open_device (bench.options.backend, bench.options.threads);
   gdouble open_ms = bench_wall_ms () - start;
 
-  pin_clip (&bench);
+  if (!bench.options.pageable)
+    bench.pinned = bench_pin_clip (bench.device, &bench.clip);
   gdouble device_before = device_mb (&bench);
   gdouble host_before = bench_resident_mb ();
 

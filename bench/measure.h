@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Raw gray frames, back to back, in ordinary memory. */
+/* Raw frames, back to back, in ordinary memory. */
 typedef struct {
   guint8 *data;
   gint width, height;
@@ -12,13 +12,20 @@ typedef struct {
   guint n_frames;
 } BenchClip;
 
-/* @size is like "1920x1080". */
+/* @text is like "1920x1080". */
+void bench_parse_size (const gchar *text, gint *width, gint *height);
+
+/* Reads the frames of a @clip whose sizes are set. */
+void bench_clip_load (BenchClip *clip, const gchar *path);
+
+/* Of gray frames. */
 BenchClip bench_clip_read (const gchar *path, const gchar *size);
 
 /* Ends the program with the message, if there is an error. */
 void bench_check (const GError *error);
 
-/* Leaves the program's name and one file in @argv, or ends with the usage. */
+/* Leaves in @argv the program's name and, with a @usage, one file. Otherwise it
+ * ends the program. */
 void bench_parse_options (
     gint argc, gchar ***argv, const gchar *usage, const GOptionEntry *entries);
 
