@@ -3,16 +3,13 @@
 
 #include "cpu/cnn/layer.h"
 
-static const DetView no_view;
-
-/* The part of a packed filter from output channel @first on. */
+/* The part of a packed dense filter from output channel @first on. */
 static DetFilter
-filter_from (const DetFilter *filter, gint first, gint inputs_for_each)
+filter_from (const DetFilter *filter, gint first)
 {
   DetFilter part = *filter;
 
-  part.weights +=
-      (gssize) first * filter->size * filter->size * inputs_for_each;
+  part.weights += (gssize) first * filter->size * filter->size * filter->inputs;
   part.bias += first;
   return part;
 }
@@ -22,8 +19,7 @@ filter_from (const DetFilter *filter, gint first, gint inputs_for_each)
  * values, and the convolution a product of matrices with no copy. */
 static void
 convolve (const DetLayerWorker *worker, const DetFilter *filter,
-    const DetView *input, const DetView *addend, const DetView *output,
-    DetBox box)
+    const DetView *input, const DetView *output, DetBox box)
 {
   DetBox reach = det_filter_reach (filter, box);
   DetProduct product = { .pitch = filter->stride * input->pitch,
@@ -32,21 +28,37 @@ convolve (const DetLayerWorker *worker, const DetFilter *filter,
     .length = filter->size * filter->inputs,
     .weights = filter->weights,
     .bias = filter->bias,
-    .activation = filter->activation,
-    .addend_pitch = addend->pitch };
+    .activation = filter->activation };
 
   if (filter->size == 1 && filter->stride == 1 &&
-      det_view_is_gapless (input, box) && det_view_is_gapless (output, box) &&
-      (!addend->values || det_view_is_gapless (addend, box)))
+      det_view_is_gapless (input, box) && det_view_is_gapless (output, box))
     box = (DetBox){ box.x, box.y, box.width * box.height, 1 };
 
   for (gint y = 0; y < box.height; y++) {
     DetPixelRun run = det_view_run (output, box, box.y + y);
 
     product.input = det_view_at (input, reach.x, reach.y + y * filter->stride);
-    if (addend->values)
-      product.addend = det_view_at (addend, box.x, box.y + y);
     worker->routines->multiply (&product, &run);
+  }
+}
+
+/* Makes @box of @sum from @other, which may be @sum, and from @addend, which is
+ * enlarged by @zoom. */
+static void
+add (const DetLayerWorker *worker, const DetView *other, const DetView *addend,
+    gint zoom, const DetView *sum, DetBox box)
+{
+  DetCombination terms = { .enlarged_pitch = addend->pitch,
+    .zoom = zoom,
+    .phase = box.x % zoom,
+    .other_pitch = other->pitch };
+
+  for (gint y = box.y; y < box.y + box.height; y++) {
+    DetPixelRun run = det_view_run (sum, box, y);
+
+    terms.enlarged = det_view_at (addend, box.x / zoom, y / zoom);
+    terms.other = det_view_at (other, box.x, y);
+    worker->routines->combine (&terms, &run);
   }
 }
 
@@ -60,15 +72,21 @@ convolve_tile (const DetLayer *layer, DetLayerTile tile,
 
   for (gint channel = tile.first_channel; channel < end;) {
     gint count = MIN (DET_BLOCK_CHANNELS, end - channel);
-    DetFilter filter =
-        filter_from (&layer->dense, channel, layer->dense.inputs);
-    DetView addend = det_view_slice (layer->addend, channel, count);
+    DetFilter filter = filter_from (&layer->dense, channel);
     DetView output = channel < split
         ? det_view_slice (layer->output, channel, count)
         : det_view_slice (layer->second_output, channel - split, count);
 
-    convolve (worker, &filter, input, &addend, &output, tile.box);
+    convolve (worker, &filter, input, &output, tile.box);
     channel += output.channels;
+  }
+  if (layer->addend.values) {
+    DetView sum =
+        det_view_slice (layer->output, tile.first_channel, tile.channels);
+    DetView addend =
+        det_view_slice (layer->addend, tile.first_channel, tile.channels);
+
+    add (worker, &sum, &addend, 1, &sum, tile.box);
   }
 }
 
@@ -170,20 +188,10 @@ convolve_points (const DetLayer *layer, DetLayerWorker *worker,
   DetView input = layer->input;
 
   if (layer->addend.values) {
-    DetCombination sum = {
-      .enlarged = det_view_at (&layer->addend, row.x / 2, row.y / 2),
-      .enlarged_pitch = layer->addend.pitch,
-      .zoom = 2,
-      .phase = row.x % 2,
-      .other = det_view_at (&layer->input, row.x, row.y),
-      .other_pitch = layer->input.pitch,
-    };
-
     input = det_view_of_scratch (&worker->scratch[2], row, input.channels);
-    DetPixelRun run = det_view_run (&input, row, row.y);
-    worker->routines->combine (&sum, &run);
+    add (worker, &layer->input, &layer->addend, 2, &input, row);
   }
-  convolve (worker, &layer->dense, &input, &no_view, middle, row);
+  convolve (worker, &layer->dense, &input, middle, row);
 }
 
 /* The 2x2 maxima of @row, which begins in an even column, and the row above. */

@@ -71,97 +71,86 @@ activate (DetActivationKind kind, float slope, __m256 value)
   }
 }
 
+/* Makes a block at the start of @output, and moves on to the next. A whole one
+ * keeps 12 sums, 2 weights and an input in the 16 registers, and needs 8 loads
+ * for 12 multiply-adds. */
 DET_SPECIALISED void
-finish_block (const DetProduct *product, const DetPixelRun *output, gint x,
-    gint channel, gint n_pixels, gint n_groups,
-    __m256 sums[DET_BLOCK_PIXELS][BLOCK_GROUPS], DetActivationKind kind)
+multiply_block (DetProduct *product, DetPixelRun *output, gint n_pixels,
+    gint n_groups, DetActivationKind kind)
 {
-  float *values = output->values + x * output->pitch + channel;
-  const float *addend = product->addend;
-  gssize pitch = output->pitch, addend_pitch = product->addend_pitch;
-  float slope = product->activation.slope;
-
-  DET_UNROLLED
-  for (gint i = 0; i < n_pixels; i++) {
-    DET_UNROLLED
-    for (gint g = 0; g < n_groups; g++) {
-      __m256 value = activate (kind, slope, sums[i][g]);
-
-      if (addend)
-        value += _mm256_loadu_ps (
-            addend + (x + i) * addend_pitch + channel + (gssize) g * GROUP);
-      _mm256_storeu_ps (values + i * pitch + (gssize) g * GROUP, value);
-    }
-  }
-}
-
-/* A whole block keeps 12 sums, 2 weights and an input in the 16 registers, and
- * needs 8 loads for 12 multiply-adds. */
-DET_SPECIALISED void
-multiply_block (const DetProduct *product, const DetPixelRun *output, gint x,
-    gint channel, gint n_pixels, gint n_groups)
-{
-  gssize depth = (gssize) product->n_rows * product->length;
-  gssize pitch = product->pitch;
-  const float *weights = product->weights + channel * depth;
-  const float *row = product->input + x * pitch;
+  gssize pitch = product->pitch, length = product->length;
+  gssize next_group = product->n_rows * length * GROUP;
+  const float *weights = product->weights, *row = product->input;
   __m256 sums[DET_BLOCK_PIXELS][BLOCK_GROUPS];
 
   DET_UNROLLED
   for (gint i = 0; i < n_pixels; i++) {
     DET_UNROLLED
-    for (gint g = 0; g < n_groups; g++)
-      sums[i][g] =
-          _mm256_loadu_ps (product->bias + channel + (gssize) g * GROUP);
+    for (gssize g = 0; g < n_groups; g++)
+      sums[i][g] = _mm256_loadu_ps (product->bias + g * GROUP);
   }
-  for (gint y = 0; y < product->n_rows; y++, row += product->stride) {
-    for (gint k = 0; k < product->length; k++, weights += GROUP) {
+  do {
+    const float *value = row, *end = row + length;
+
+    do {
       DET_UNROLLED
       for (gint i = 0; i < n_pixels; i++) {
-        __m256 input = all (row[i * pitch + k]);
+        __m256 input = all (value[i * pitch]);
 
         DET_UNROLLED
         for (gint g = 0; g < n_groups; g++)
           sums[i][g] = _mm256_fmadd_ps (
-              input, _mm256_loadu_ps (weights + g * depth * GROUP), sums[i][g]);
+              input, _mm256_loadu_ps (weights + g * next_group), sums[i][g]);
       }
-    }
+      weights += GROUP;
+    } while (++value < end);
+    row += product->stride;
+  } while (weights < product->weights + next_group);
+
+  DET_UNROLLED
+  for (gint i = 0; i < n_pixels; i++) {
+    DET_UNROLLED
+    for (gssize g = 0; g < n_groups; g++)
+      _mm256_storeu_ps (output->values + g * GROUP,
+          activate (kind, product->activation.slope, sums[i][g]));
+    output->values += output->pitch;
   }
-  SPECIALISE_FOR (product->activation, finish_block, product, output, x,
-      channel, n_pixels, n_groups, sums);
+  product->input += n_pixels * pitch;
+  output->n_pixels -= n_pixels;
 }
 
 /* Under 4 pixels, a block waits for its own sums. So a run ends with blocks of
  * 4 where that avoids one of 1 or 2. */
 DET_SPECIALISED void
-multiply_groups (const DetProduct *product, const DetPixelRun *output,
-    gint channel, gint n_groups)
+multiply_groups (DetProduct product, DetPixelRun output, gint n_groups,
+    DetActivationKind kind)
 {
-  for (gint x = 0, n_pixels; x < output->n_pixels; x += n_pixels) {
-    gint left = output->n_pixels - x;
-
-    if (left >= DET_BLOCK_PIXELS && left != 7 && left != 8)
-      multiply_block (
-          product, output, x, channel, n_pixels = DET_BLOCK_PIXELS, n_groups);
-    else if (left >= 4)
-      multiply_block (product, output, x, channel, n_pixels = 4, n_groups);
-    else if (left >= 2)
-      multiply_block (product, output, x, channel, n_pixels = 2, n_groups);
-    else
-      multiply_block (product, output, x, channel, n_pixels = 1, n_groups);
-  }
+  while (output.n_pixels > 8 || output.n_pixels == DET_BLOCK_PIXELS)
+    multiply_block (&product, &output, DET_BLOCK_PIXELS, n_groups, kind);
+  while (output.n_pixels >= 4)
+    multiply_block (&product, &output, 4, n_groups, kind);
+  if (output.n_pixels >= 2)
+    multiply_block (&product, &output, 2, n_groups, kind);
+  if (output.n_pixels == 1)
+    multiply_block (&product, &output, 1, n_groups, kind);
 }
 
 static void
 multiply (const DetProduct *product, const DetPixelRun *output)
 {
-  gint channel = 0;
+  DetProduct part = *product;
+  DetPixelRun run = *output;
 
-  for (; channel + DET_BLOCK_CHANNELS <= output->channels;
-       channel += DET_BLOCK_CHANNELS)
-    multiply_groups (product, output, channel, BLOCK_GROUPS);
-  if (channel < output->channels)
-    multiply_groups (product, output, channel, 1);
+  for (; run.channels >= DET_BLOCK_CHANNELS;
+       run.channels -= DET_BLOCK_CHANNELS) {
+    SPECIALISE_FOR (part.activation, multiply_groups, part, run, BLOCK_GROUPS);
+    part.weights += (gssize) DET_BLOCK_CHANNELS * part.n_rows * part.length;
+    part.bias += DET_BLOCK_CHANNELS;
+    run.values += DET_BLOCK_CHANNELS;
+  }
+  if (run.channels > 0) {
+    SPECIALISE_FOR (part.activation, multiply_groups, part, run, 1);
+  }
 }
 
 /* One group of channels under a 3x3 filter. */

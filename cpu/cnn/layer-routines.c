@@ -106,13 +106,6 @@ multiply (const DetProduct *product, const DetPixelRun *output)
 
       multiply_block (product, x, n_pixels, channel, sums);
       activate (product->activation, sums, G_N_ELEMENTS (sums));
-      for (gint i = 0; product->addend && i < n_pixels; i++) {
-        const float *addend =
-            product->addend + (x + i) * product->addend_pitch + channel;
-
-        for (gint c = 0; c < GROUP; c++)
-          sums[i * GROUP + c] += addend[c];
-      }
       for (gint i = 0; i < n_pixels; i++)
         memcpy (output->values + (x + i) * output->pitch + channel,
             sums + i * GROUP, GROUP * sizeof (float));
@@ -178,7 +171,7 @@ static void
 combine (const DetCombination *combination, const DetPixelRun *output)
 {
   for (gint x = 0; x < output->n_pixels; x++) {
-    float *restrict pixel = output->values + x * output->pitch;
+    float *pixel = output->values + x * output->pitch;
     const float *enlarged = combination->enlarged +
         (x + combination->phase) / combination->zoom *
             combination->enlarged_pitch;

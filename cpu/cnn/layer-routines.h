@@ -21,7 +21,7 @@ typedef struct {
   gint n_pixels, channels;
 } DetPixelRun;
 
-/* activation (bias + weights * input) + addend. An output pixel reads `length`
+/* activation (bias + weights * input). An output pixel reads `length`
  * values from each of `n_rows` rows. */
 typedef struct {
   const float *input;
@@ -30,8 +30,6 @@ typedef struct {
   const float *weights; /* [group][row][value][channel of the group] */
   const float *bias;
   DetActivation activation;
-  const float *addend; /* or NULL */
-  gssize addend_pitch;
 } DetProduct;
 
 /* A depthwise convolution. Columns outside 0 to `width` count as 0. */
@@ -54,7 +52,7 @@ typedef struct {
   gssize step; /* to the next window */
 } DetMaxima;
 
-/* activation (enlarged + or * other) */
+/* activation (enlarged + or * other). `other` may be the output. */
 typedef struct {
   const float *enlarged; /* each pixel serves `zoom` output pixels */
   gssize enlarged_pitch;
