@@ -35,14 +35,16 @@ bench_clip_load (BenchClip *clip, const gchar *path)
   gchar *data = NULL;
   gsize length = 0;
 
-  if (g_file_get_contents (path, &data, &length, &error) &&
-      (length == 0 || length % clip->frame_size != 0))
-    g_set_error (&error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-        "%s does not hold whole frames of %dx%d", path, clip->width,
-        clip->height);
+  if (g_file_get_contents (path, &data, &length, &error)) {
+    if (clip->frame_size > 0 && length % clip->frame_size == 0)
+      clip->n_frames = length / clip->frame_size;
+    if (clip->n_frames == 0)
+      g_set_error (&error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+          "%s does not hold whole frames of %dx%d", path, clip->width,
+          clip->height);
+  }
   bench_check (error);
   clip->data = (guint8 *) data;
-  clip->n_frames = length / clip->frame_size;
 }
 
 BenchClip

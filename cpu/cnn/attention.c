@@ -1,7 +1,7 @@
 /* Self-attention as two products, in which a head's keys and then its values
  * play the part of a 1x1 convolution's weights. */
 
-#include "cpu/cnn/layer.h"
+#include "cpu/cnn/cpu-step.h"
 
 #define GROUP DET_CHANNEL_GROUP
 /* Their scores stay in the cache from one product to the other. */
@@ -9,7 +9,7 @@
 
 /* The pixels and the value channels are filled up to whole groups. */
 typedef struct {
-  DetView queries, results;
+  DetTensorView queries, results;
   gint n_pixels, padded_pixels, padded_values;
   float *keys, *values; /* packed as weights */
   float *key_bias, *value_bias;
@@ -17,17 +17,17 @@ typedef struct {
 } AttentionHead;
 
 static AttentionHead
-head_reserve (const DetLayer *layer, gint index, DetScratch *scratch)
+head_reserve (const DetCpuStep *step, gint index, DetScratch *scratch)
 {
-  gint n_keys = layer->step->attention.key_channels;
-  gint n_values = layer->step->attention.value_channels;
-  gint n_pixels = layer->input.box.width * layer->input.box.height;
+  gint n_keys = step->spec->attention.key_channels;
+  gint n_values = step->spec->attention.value_channels;
+  gint n_pixels = step->input.box.width * step->input.box.height;
   gsize pixels = (gsize) det_divide_up (n_pixels, GROUP) * GROUP;
   gsize values = (gsize) det_divide_up (n_values, GROUP) * GROUP;
   AttentionHead head = {
     .queries =
-        det_view_slice (layer->input, index * (2 * n_keys + n_values), n_keys),
-    .results = det_view_slice (layer->output, index * n_values, n_values),
+        det_view_slice (step->input, index * (2 * n_keys + n_values), n_keys),
+    .results = det_view_slice (step->output, index * n_values, n_values),
     .n_pixels = n_pixels,
     .padded_pixels = (gint) pixels,
     .padded_values = (gint) values,
@@ -67,7 +67,7 @@ head_pack (const AttentionHead *head, float scale)
 }
 
 static void
-attend (const DetLayerRoutines *routines, const AttentionHead *head, gint x,
+attend (const DetStepRoutines *routines, const AttentionHead *head, gint x,
     gint y, gint count)
 {
   DetProduct match = { .input = det_view_at (&head->queries, x, y),
@@ -104,7 +104,7 @@ attend (const DetLayerRoutines *routines, const AttentionHead *head, gint x,
 
 /* The output may have channels after those of the last head. */
 static void
-clear_spare_channels (const DetView *output, DetBox box, gint first)
+clear_spare_channels (const DetTensorView *output, DetBox box, gint first)
 {
   for (gint y = box.y; y < box.y + box.height; y++)
     for (gint x = box.x; x < box.x + box.width; x++)
@@ -114,19 +114,19 @@ clear_spare_channels (const DetView *output, DetBox box, gint first)
 
 void
 det_cpu_attention (
-    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+    const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  const DetStep *step = layer->step;
+  const DetStep *spec = step->spec;
   AttentionHead head =
-      head_reserve (layer, tile.first_channel, &worker->scratch[0]);
+      head_reserve (step, tile.first_channel, &worker->scratch[0]);
   DetBox box = tile.box;
 
-  head_pack (&head, step->attention.scale);
+  head_pack (&head, spec->attention.scale);
   for (gint y = box.y; y < box.y + box.height; y++)
     for (gint x = 0; x < box.width; x += QUERIES_AT_ONCE)
       attend (worker->routines, &head, box.x + x, y,
           MIN (QUERIES_AT_ONCE, box.width - x));
-  if (tile.first_channel == step->attention.heads - 1)
-    clear_spare_channels (&layer->output, box,
-        step->attention.heads * step->attention.value_channels);
+  if (tile.first_channel == spec->attention.heads - 1)
+    clear_spare_channels (&step->output, box,
+        spec->attention.heads * spec->attention.value_channels);
 }

@@ -1,7 +1,7 @@
-/* The layers that convolve. What a fused layer makes on the way stays in the
+/* The steps that convolve. What a fused step makes on the way stays in the
  * worker's scratch memory, and so in the cache. */
 
-#include "cpu/cnn/layer.h"
+#include "cpu/cnn/cpu-step.h"
 
 /* The part of a packed dense filter from output channel @first on. */
 static DetFilter
@@ -18,8 +18,8 @@ filter_from (const DetFilter *filter, gint first)
  * pixels unless the filter is 1x1. Each row of a window is then one stretch of
  * values, and the convolution a product of matrices with no copy. */
 static void
-convolve (const DetLayerWorker *worker, const DetFilter *filter,
-    const DetView *input, const DetView *output, DetBox box)
+convolve (const DetStepWorker *worker, const DetFilter *filter,
+    const DetTensorView *input, const DetTensorView *output, DetBox box)
 {
   DetBox reach = det_filter_reach (filter, box);
   DetProduct product = { .pitch = filter->stride * input->pitch,
@@ -45,10 +45,11 @@ convolve (const DetLayerWorker *worker, const DetFilter *filter,
 /* Makes @box of @sum from @other, which may be @sum, and from @addend, which is
  * enlarged by @zoom. */
 static void
-add (const DetLayerWorker *worker, const DetView *other, const DetView *addend,
-    gint zoom, const DetView *sum, DetBox box)
+add (const DetStepWorker *worker, const DetTensorView *other,
+    const DetTensorView *addend, gint zoom, const DetTensorView *sum,
+    DetBox box)
 {
-  DetCombination terms = { .enlarged_pitch = addend->pitch,
+  DetTerms terms = { .enlarged_pitch = addend->pitch,
     .zoom = zoom,
     .phase = box.x % zoom,
     .other_pitch = other->pitch };
@@ -65,26 +66,26 @@ add (const DetLayerWorker *worker, const DetView *other, const DetView *addend,
 /* Makes the channels of @tile in both outputs, a block at a time, whose weights
  * stay in the cache for all rows. */
 static void
-convolve_tile (const DetLayer *layer, DetLayerTile tile,
-    const DetLayerWorker *worker, const DetView *input)
+convolve_tile (const DetCpuStep *step, DetStepTile tile,
+    const DetStepWorker *worker, const DetTensorView *input)
 {
-  gint split = layer->output.channels, end = tile.first_channel + tile.channels;
+  gint split = step->output.channels, end = tile.first_channel + tile.channels;
 
   for (gint channel = tile.first_channel; channel < end;) {
     gint count = MIN (DET_BLOCK_CHANNELS, end - channel);
-    DetFilter filter = filter_from (&layer->dense, channel);
-    DetView output = channel < split
-        ? det_view_slice (layer->output, channel, count)
-        : det_view_slice (layer->second_output, channel - split, count);
+    DetFilter filter = filter_from (&step->dense, channel);
+    DetTensorView output = channel < split
+        ? det_view_slice (step->output, channel, count)
+        : det_view_slice (step->second_output, channel - split, count);
 
     convolve (worker, &filter, input, &output, tile.box);
     channel += output.channels;
   }
-  if (layer->addend.values) {
-    DetView sum =
-        det_view_slice (layer->output, tile.first_channel, tile.channels);
-    DetView addend =
-        det_view_slice (layer->addend, tile.first_channel, tile.channels);
+  if (step->addend.values) {
+    DetTensorView sum =
+        det_view_slice (step->output, tile.first_channel, tile.channels);
+    DetTensorView addend =
+        det_view_slice (step->addend, tile.first_channel, tile.channels);
 
     add (worker, &sum, &addend, 1, &sum, tile.box);
   }
@@ -92,8 +93,8 @@ convolve_tile (const DetLayer *layer, DetLayerTile tile,
 
 /* Makes @box of @output. What @input does not hold counts as 0. */
 static void
-convolve_depthwise (const DetLayerWorker *worker, const DetFilter *filter,
-    const DetView *input, const DetView *output, DetBox box)
+convolve_depthwise (const DetStepWorker *worker, const DetFilter *filter,
+    const DetTensorView *input, const DetTensorView *output, DetBox box)
 {
   DetBox reach = det_filter_reach (filter, box), held = input->box;
   DetStencil stencil = { .pitch = input->pitch,
@@ -120,10 +121,10 @@ convolve_depthwise (const DetLayerWorker *worker, const DetFilter *filter,
 }
 
 /* A copy of @box with no gaps, and with zeros outside @input. */
-static DetView
-copy_padded (const DetView *input, DetBox box, DetScratch *scratch)
+static DetTensorView
+copy_padded (const DetTensorView *input, DetBox box, DetScratch *scratch)
 {
-  DetView copy = det_view_of_scratch (scratch, box, input->channels);
+  DetTensorView copy = det_view_of_scratch (scratch, box, input->channels);
   gsize pixel_size = input->channels * sizeof (float);
 
   for (gint y = box.y; y < box.y + box.height; y++) {
@@ -139,65 +140,65 @@ copy_padded (const DetView *input, DetBox box, DetScratch *scratch)
 }
 
 void
-det_cpu_stem (const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+det_cpu_stem (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  DetView pixels = det_view_of_scratch (&worker->scratch[0],
-      det_filter_reach (&layer->dense, tile.box), DET_COLORS);
+  DetTensorView pixels = det_view_of_scratch (&worker->scratch[0],
+      det_filter_reach (&step->dense, tile.box), DET_COLORS);
 
-  det_cpu_read_input (worker->input_routines, layer->scaling, layer->picture,
+  det_cpu_read_input (worker->input_routines, step->scaling, step->picture,
       &pixels, &worker->scratch[1]);
-  convolve_tile (layer, tile, worker, &pixels);
+  convolve_tile (step, tile, worker, &pixels);
 }
 
 void
-det_cpu_dense (const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+det_cpu_dense (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  DetView input = layer->input;
+  DetTensorView input = step->input;
 
-  if (layer->dense.size > 1 || layer->dense.padding > 0)
-    input = copy_padded (&layer->input,
-        det_filter_reach (&layer->dense, tile.box), &worker->scratch[0]);
-  convolve_tile (layer, tile, worker, &input);
+  if (step->dense.size > 1 || step->dense.padding > 0)
+    input = copy_padded (&step->input,
+        det_filter_reach (&step->dense, tile.box), &worker->scratch[0]);
+  convolve_tile (step, tile, worker, &input);
 }
 
 void
 det_cpu_depthwise (
-    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+    const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
   convolve_depthwise (
-      worker, &layer->depthwise, &layer->input, &layer->output, tile.box);
+      worker, &step->depthwise, &step->input, &step->output, tile.box);
 }
 
 void
 det_cpu_depth_point (
-    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+    const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  DetView middle = det_view_of_scratch (
-      &worker->scratch[0], tile.box, layer->depthwise.outputs);
+  DetTensorView middle = det_view_of_scratch (
+      &worker->scratch[0], tile.box, step->depthwise.outputs);
 
   convolve_depthwise (
-      worker, &layer->depthwise, &layer->input, &middle, tile.box);
-  convolve_tile (layer, tile, worker, &middle);
+      worker, &step->depthwise, &step->input, &middle, tile.box);
+  convolve_tile (step, tile, worker, &middle);
 }
 
 /* The 1x1 convolution of a DET_STEP_POINT_DEPTH, for one @row of @middle. */
 static void
-convolve_points (const DetLayer *layer, DetLayerWorker *worker,
-    const DetView *middle, DetBox row)
+convolve_points (const DetCpuStep *step, DetStepWorker *worker,
+    const DetTensorView *middle, DetBox row)
 {
-  DetView input = layer->input;
+  DetTensorView input = step->input;
 
-  if (layer->addend.values) {
+  if (step->addend.values) {
     input = det_view_of_scratch (&worker->scratch[2], row, input.channels);
-    add (worker, &layer->input, &layer->addend, 2, &input, row);
+    add (worker, &step->input, &step->addend, 2, &input, row);
   }
-  convolve (worker, &layer->dense, &input, middle, row);
+  convolve (worker, &step->dense, &input, middle, row);
 }
 
 /* The 2x2 maxima of @row, which begins in an even column, and the row above. */
 static void
-pool_rows (const DetLayerWorker *worker, const DetView *input,
-    const DetView *output, DetBox row)
+pool_rows (const DetStepWorker *worker, const DetTensorView *input,
+    const DetTensorView *output, DetBox row)
 {
   DetMaxima maxima = { .input = det_view_at (input, row.x, row.y - 1),
     .pitch = input->pitch,
@@ -217,14 +218,15 @@ pool_rows (const DetLayerWorker *worker, const DetView *input,
 /* Goes down the tile, with the 1x1 convolution one row ahead. */
 void
 det_cpu_point_depth (
-    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+    const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  DetBox box = tile.box, reach = det_filter_reach (&layer->depthwise, box);
+  DetBox box = tile.box, reach = det_filter_reach (&step->depthwise, box);
 
-  det_box_clip (&reach, &layer->input.box);
-  DetView middle = det_view_of_ring (&worker->scratch[0], reach, tile.channels);
-  DetView output = layer->output.values
-      ? layer->output
+  det_box_clip (&reach, &step->input.box);
+  DetTensorView middle =
+      det_view_of_ring (&worker->scratch[0], reach, tile.channels);
+  DetTensorView output = step->output.values
+      ? step->output
       : det_view_of_ring (&worker->scratch[1], box, tile.channels);
 
   for (gint y = box.y, ahead = reach.y; y < box.y + box.height; y++) {
@@ -232,9 +234,9 @@ det_cpu_point_depth (
 
     for (; ahead < MIN (y + 2, reach.y + reach.height); ahead++)
       convolve_points (
-          layer, worker, &middle, (DetBox){ reach.x, ahead, reach.width, 1 });
-    convolve_depthwise (worker, &layer->depthwise, &middle, &output, row);
-    if (layer->second_output.values && y % 2 == 1)
-      pool_rows (worker, &output, &layer->second_output, row);
+          step, worker, &middle, (DetBox){ reach.x, ahead, reach.width, 1 });
+    convolve_depthwise (worker, &step->depthwise, &middle, &output, row);
+    if (step->second_output.values && y % 2 == 1)
+      pool_rows (worker, &output, &step->second_output, row);
   }
 }

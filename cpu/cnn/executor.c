@@ -13,7 +13,7 @@
 #define SPIN_MICROSECONDS 100
 
 typedef struct {
-  DetLayer layer;
+  DetCpuStep step;
   DetTiling tiling;
   guint first_tile; /* among those of all steps */
   gint unfinished; /* tiles; atomic */
@@ -23,13 +23,13 @@ struct DetExecutor {
   DetDevice *device;
   ScheduledStep *steps;
   guint n_steps;
-  DetLayerWorker *workers;
+  DetStepWorker *workers;
   guint n_workers;
   GMutex lock;
   GCond step_ended;
 };
 
-static DetLayerFunction *const layer_functions[] = {
+static DetStepFunction *const step_functions[] = {
   [DET_STEP_STEM] = det_cpu_stem,
   [DET_STEP_DENSE] = det_cpu_dense,
   [DET_STEP_DEPTHWISE] = det_cpu_depthwise,
@@ -40,20 +40,20 @@ static DetLayerFunction *const layer_functions[] = {
   [DET_STEP_ATTENTION] = det_cpu_attention,
 };
 
-static DetLayer
-layer_of (const DetStep *step)
+static DetCpuStep
+pack_step (const DetStep *spec)
 {
-  DetLayer layer = { .step = step };
+  DetCpuStep step = { .spec = spec };
   gboolean fused =
-      step->kind == DET_STEP_DEPTH_POINT || step->kind == DET_STEP_POINT_DEPTH;
+      spec->kind == DET_STEP_DEPTH_POINT || spec->kind == DET_STEP_POINT_DEPTH;
 
-  if (step->kind == DET_STEP_STEM)
-    layer.dense = det_cpu_pack_dense (&step->dense, DET_COLORS);
-  if (step->kind == DET_STEP_DENSE || fused)
-    layer.dense = det_cpu_pack_dense (&step->dense, step->dense.inputs);
-  if (step->kind == DET_STEP_DEPTHWISE || fused)
-    layer.depthwise = det_cpu_pack_depthwise (&step->depthwise);
-  return layer;
+  if (spec->kind == DET_STEP_STEM)
+    step.dense = det_cpu_pack_dense (&spec->dense, DET_COLORS);
+  if (spec->kind == DET_STEP_DENSE || fused)
+    step.dense = det_cpu_pack_dense (&spec->dense, spec->dense.inputs);
+  if (spec->kind == DET_STEP_DEPTHWISE || fused)
+    step.depthwise = det_cpu_pack_depthwise (&spec->depthwise);
+  return step;
 }
 
 DetExecutor *
@@ -66,13 +66,13 @@ det_executor_new (DetDevice *device, const DetNetwork *network)
   self->n_steps = network->n_steps;
   self->steps = g_new0 (ScheduledStep, self->n_steps);
   for (guint i = 0; i < self->n_steps; i++)
-    self->steps[i].layer = layer_of (&network->steps[i]);
+    self->steps[i].step = pack_step (&network->steps[i]);
 
   self->n_workers = det_cpu_device_workers (device);
-  self->workers = g_new (DetLayerWorker, self->n_workers);
+  self->workers = g_new (DetStepWorker, self->n_workers);
   for (guint i = 0; i < self->n_workers; i++)
-    self->workers[i] = (DetLayerWorker){
-      .routines = DET_CPU_ROUTINES (&det_layer_routines, flags),
+    self->workers[i] = (DetStepWorker){
+      .routines = DET_CPU_ROUTINES (&det_step_routines, flags),
       .input_routines = DET_CPU_ROUTINES (&det_input_routines, flags),
     };
   g_mutex_init (&self->lock);
@@ -84,8 +84,8 @@ void
 det_executor_free (DetExecutor *self)
 {
   for (guint i = 0; i < self->n_steps; i++) {
-    det_cpu_clear_packed (&self->steps[i].layer.dense);
-    det_cpu_clear_packed (&self->steps[i].layer.depthwise);
+    det_cpu_clear_packed (&self->steps[i].step.dense);
+    det_cpu_clear_packed (&self->steps[i].step.depthwise);
   }
   for (guint i = 0; i < self->n_workers; i++)
     for (guint j = 0; j < G_N_ELEMENTS (self->workers[i].scratch); j++)
@@ -98,32 +98,32 @@ det_executor_free (DetExecutor *self)
 }
 
 static gboolean
-has_ended (const ScheduledStep *step)
+has_ended (const ScheduledStep *scheduled)
 {
-  return g_atomic_int_get (&step->unfinished) == 0;
+  return g_atomic_int_get (&scheduled->unfinished) == 0;
 }
 
 static void
-wait_for (DetExecutor *self, const ScheduledStep *step)
+wait_for (DetExecutor *self, const ScheduledStep *scheduled)
 {
-  if (has_ended (step))
+  if (has_ended (scheduled))
     return;
 
   gint64 deadline = g_get_monotonic_time () + SPIN_MICROSECONDS;
   while (g_get_monotonic_time () < deadline)
-    if (has_ended (step))
+    if (has_ended (scheduled))
       return;
 
   g_mutex_lock (&self->lock);
-  while (!has_ended (step))
+  while (!has_ended (scheduled))
     g_cond_wait (&self->step_ended, &self->lock);
   g_mutex_unlock (&self->lock);
 }
 
 static void
-finish_tile (DetExecutor *self, ScheduledStep *step)
+finish_tile (DetExecutor *self, ScheduledStep *scheduled)
 {
-  if (g_atomic_int_dec_and_test (&step->unfinished)) {
+  if (g_atomic_int_dec_and_test (&scheduled->unfinished)) {
     g_mutex_lock (&self->lock);
     g_cond_broadcast (&self->step_ended);
     g_mutex_unlock (&self->lock);
@@ -151,24 +151,24 @@ run_tile (gpointer data, guint index, guint worker)
 {
   DetExecutor *self = data;
   ScheduledStep *scheduled = step_of_tile (self, index);
-  const DetStep *step = scheduled->layer.step;
+  const DetStep *spec = scheduled->step.spec;
 
-  for (gint i = 0; i < step->n_after; i++)
-    wait_for (self, &self->steps[step->after[i]]);
+  for (gint i = 0; i < spec->n_after; i++)
+    wait_for (self, &self->steps[spec->after[i]]);
 
   DetFloatMode mode = det_flush_subnormals ();
-  layer_functions[step->kind](&scheduled->layer,
+  step_functions[spec->kind](&scheduled->step,
       det_tiling_get (&scheduled->tiling, index - scheduled->first_tile),
       &self->workers[worker]);
   det_set_float_mode (mode);
   finish_tile (self, scheduled);
 }
 
-static DetView
+static DetTensorView
 view_of (const DetProgram *program, float *arena, gint tensor)
 {
   return tensor == DET_NO_TENSOR
-      ? (DetView){ 0 }
+      ? (DetTensorView){ 0 }
       : det_view_of_tensor (arena, &program->tensors[tensor]);
 }
 
@@ -180,17 +180,17 @@ det_executor_run (DetExecutor *self, const DetPass *pass,
 
   for (guint i = 0; i < self->n_steps; i++) {
     ScheduledStep *scheduled = &self->steps[i];
-    DetLayer *layer = &scheduled->layer;
-    const DetStep *step = layer->step;
+    DetCpuStep *step = &scheduled->step;
+    const DetStep *spec = step->spec;
 
-    layer->input = view_of (pass->program, arena, step->input);
-    layer->addend = view_of (pass->program, arena, step->addend);
-    layer->output = view_of (pass->program, arena, step->output);
-    layer->second_output = view_of (pass->program, arena, step->second_output);
-    layer->scaling = &pass->input;
-    layer->picture = picture;
+    step->input = view_of (pass->program, arena, spec->input);
+    step->addend = view_of (pass->program, arena, spec->addend);
+    step->output = view_of (pass->program, arena, spec->output);
+    step->second_output = view_of (pass->program, arena, spec->second_output);
+    step->scaling = &pass->input;
+    step->picture = picture;
 
-    scheduled->tiling = det_cpu_cut_layer (layer);
+    scheduled->tiling = det_cpu_cut_step (step);
     scheduled->first_tile = n_tiles;
     scheduled->unfinished = (gint) scheduled->tiling.n_tiles;
     n_tiles += scheduled->tiling.n_tiles;

@@ -41,20 +41,30 @@ blend (const guint8 *upper, const guint8 *lower, gint weight, gint count,
     blended[i] = (guint16) ((256 - weight) * upper[i] + weight * lower[i]);
 }
 
+/* Clamping the whole number gives the same, and needs no call of fmaxf(). */
+static inline float
+color_of (const float row[4], float first, float second, float third)
+{
+  gint32 value =
+      (gint32) (row[0] * first + row[1] * second + row[2] * third + row[3]);
+
+  value = MAX (value, 0);
+  return (float) MIN (value, 255);
+}
+
 static void
 to_rgb (const DetInput *input, gint32 *const components[3], gint count,
     float *restrict pixels)
 {
-  for (gssize x = 0; x < count; x++) {
-    for (gint i = 0; i < DET_COLORS; i++) {
-      const float *row = input->to_rgb[i];
-      gint32 value = (gint32) (row[0] * (float) components[0][x] +
-          row[1] * (float) components[1][x] +
-          row[2] * (float) components[2][x] + row[3]);
+  const gint32 *first = components[0], *second = components[1];
+  const gint32 *third = components[2];
+  float matrix[3][4];
 
-      pixels[x * DET_COLORS + i] = (float) CLAMP (value, 0, 255);
-    }
-  }
+  memcpy (matrix, input->to_rgb, sizeof matrix);
+  for (gssize x = 0; x < count; x++)
+    for (gint i = 0; i < DET_COLORS; i++)
+      pixels[x * DET_COLORS + i] = color_of (
+          matrix[i], (float) first[x], (float) second[x], (float) third[x]);
 }
 
 const DetInputRoutines det_input_routines_plain = {

@@ -124,7 +124,8 @@ read_row (const RowReader *self, gint y, float *pixels)
 
 /* Sets the columns from @left to @right in row @y, as far as @view has them. */
 static void
-fill_columns (const DetView *view, gint y, gint left, gint right, float value)
+fill_columns (
+    const DetTensorView *view, gint y, gint left, gint right, float value)
 {
   float *row = det_view_at (view, view->box.x, y);
   gint end = MIN (right - view->box.x, view->box.width) * DET_COLORS;
@@ -135,7 +136,7 @@ fill_columns (const DetView *view, gint y, gint left, gint right, float value)
 
 void
 det_cpu_read_input (const DetInputRoutines *routines, const DetInput *input,
-    const DetPicture *picture, const DetView *output, DetScratch *scratch)
+    const DetPicture *picture, const DetTensorView *output, DetScratch *scratch)
 {
   DetBox box = output->box;
   gint left = MAX (box.x, 0), right = box.x + box.width;

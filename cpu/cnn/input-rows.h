@@ -8,5 +8,5 @@
 /* Fills @output, which has DET_COLORS channels and no gap in a row, with the
  * bytes of det_input_pixel(). Pixels outside the input become 0. */
 void det_cpu_read_input (const DetInputRoutines *routines,
-    const DetInput *input, const DetPicture *picture, const DetView *output,
-    DetScratch *scratch);
+    const DetInput *input, const DetPicture *picture,
+    const DetTensorView *output, DetScratch *scratch);

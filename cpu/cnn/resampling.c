@@ -1,20 +1,20 @@
-/* The layers that have no weights, and shrink, enlarge or join tensors. */
+/* The steps that have no weights, and shrink, enlarge or join tensors. */
 
-#include "cpu/cnn/layer.h"
+#include "cpu/cnn/cpu-step.h"
 
 /* Down the columns and then along the row, which for a window of 13x13 reads
  * 26 values in place of 169. */
 void
 det_cpu_max_pool (
-    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+    const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  const DetFilter *pool = &layer->step->pool;
-  const DetView *input = &layer->input;
+  const DetFilter *pool = &step->spec->pool;
+  const DetTensorView *input = &step->input;
 
   for (gint y = tile.box.y; y < tile.box.y + tile.box.height; y++) {
     DetBox row = { tile.box.x, y, tile.box.width, 1 };
     DetBox reach = det_filter_reach (pool, row), inside = reach;
-    DetView columns = det_view_of_scratch (&worker->scratch[0],
+    DetTensorView columns = det_view_of_scratch (&worker->scratch[0],
         (DetBox){ reach.x, y, reach.width, 1 }, input->channels);
 
     for (gssize i = 0; i < columns.stride; i++)
@@ -35,30 +35,30 @@ det_cpu_max_pool (
       .columns = pool->size,
       .rows = 1,
       .step = pool->stride * columns.pitch };
-    DetPixelRun run = det_view_run (&layer->output, row, y);
+    DetPixelRun run = det_view_run (&step->output, row, y);
     worker->routines->maximise (&across, &run);
   }
 }
 
 void
 det_cpu_combine (
-    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker)
+    const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
   DetBox box = tile.box;
-  gint zoom = layer->step->combine.zoom;
-  DetCombination combination = { .enlarged_pitch = layer->input.pitch,
+  gint zoom = step->spec->combine.zoom;
+  DetTerms terms = { .enlarged_pitch = step->input.pitch,
     .zoom = zoom,
     .phase = box.x % zoom,
-    .other_pitch = layer->addend.pitch,
-    .multiply = layer->step->combine.multiply,
-    .activation = layer->step->combine.activation };
+    .other_pitch = step->addend.pitch,
+    .multiply = step->spec->combine.multiply,
+    .activation = step->spec->combine.activation };
 
   for (gint y = box.y; y < box.y + box.height; y++) {
-    DetPixelRun run = det_view_run (&layer->output, box, y);
+    DetPixelRun run = det_view_run (&step->output, box, y);
 
-    combination.enlarged = det_view_at (&layer->input, box.x / zoom, y / zoom);
-    if (layer->addend.values)
-      combination.other = det_view_at (&layer->addend, box.x, y);
-    worker->routines->combine (&combination, &run);
+    terms.enlarged = det_view_at (&step->input, box.x / zoom, y / zoom);
+    if (step->addend.values)
+      terms.other = det_view_at (&step->addend, box.x, y);
+    worker->routines->combine (&terms, &run);
   }
 }

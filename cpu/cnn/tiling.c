@@ -72,28 +72,28 @@ tile_of_attention (DetExtent whole)
 }
 
 static DetExtent
-extent_of (const DetLayer *layer)
+extent_of (const DetCpuStep *step)
 {
-  const DetStep *step = layer->step;
+  const DetStep *spec = step->spec;
   DetBox box =
-      step->kind == DET_STEP_POINT_DEPTH ? layer->input.box : layer->output.box;
-  gint channels = step->kind == DET_STEP_ATTENTION ? step->attention.heads
-      : layer->dense.weights                       ? layer->dense.outputs
-                                                   : layer->output.channels;
+      spec->kind == DET_STEP_POINT_DEPTH ? step->input.box : step->output.box;
+  gint channels = spec->kind == DET_STEP_ATTENTION ? spec->attention.heads
+      : step->dense.weights                        ? step->dense.outputs
+                                                   : step->output.channels;
 
   return (DetExtent){ box.width, box.height, channels };
 }
 
 static DetExtent
-tile_of (const DetLayer *layer, DetExtent whole)
+tile_of (const DetCpuStep *step, DetExtent whole)
 {
-  switch (layer->step->kind) {
+  switch (step->spec->kind) {
     case DET_STEP_STEM:
-      return tile_of_product (whole, &layer->dense, layer->dense.stride);
+      return tile_of_product (whole, &step->dense, step->dense.stride);
     case DET_STEP_DENSE:
-      return tile_of_dense (whole, &layer->dense);
+      return tile_of_dense (whole, &step->dense);
     case DET_STEP_DEPTH_POINT:
-      return tile_of_product (whole, &layer->dense, 1);
+      return tile_of_product (whole, &step->dense, 1);
     case DET_STEP_POINT_DEPTH:
       return tile_of_point_depth (whole);
     case DET_STEP_ATTENTION:
@@ -104,9 +104,9 @@ tile_of (const DetLayer *layer, DetExtent whole)
 }
 
 DetTiling
-det_cpu_cut_layer (const DetLayer *layer)
+det_cpu_cut_step (const DetCpuStep *step)
 {
-  DetExtent whole = extent_of (layer), tile = tile_of (layer, whole);
+  DetExtent whole = extent_of (step), tile = tile_of (step, whole);
 
   return (DetTiling){ whole, tile,
     det_divide_up (whole.width, tile.width) *
@@ -114,7 +114,7 @@ det_cpu_cut_layer (const DetLayer *layer)
         det_divide_up (whole.channels, tile.channels) };
 }
 
-DetLayerTile
+DetStepTile
 det_tiling_get (const DetTiling *tiling, guint index)
 {
   DetExtent whole = tiling->whole, tile = tiling->tile;
@@ -124,7 +124,7 @@ det_tiling_get (const DetTiling *tiling, guint index)
   gint y = (gint) index / columns % rows * tile.height;
   gint channel = (gint) index / columns / rows * tile.channels;
 
-  return (DetLayerTile){ { x, y, MIN (tile.width, whole.width - x),
-                             MIN (tile.height, whole.height - y) },
+  return (DetStepTile){ { x, y, MIN (tile.width, whole.width - x),
+                            MIN (tile.height, whole.height - y) },
     channel, MIN (tile.channels, whole.channels - channel) };
 }

@@ -1,10 +1,10 @@
-/* Cuts a layer into tiles: the same ones, however many threads there are. */
+/* Cuts a step into tiles: the same ones, however many threads there are. */
 
 #pragma once
 
-#include "cpu/cnn/layer.h"
+#include "cpu/cnn/cpu-step.h"
 
-/* Of a layer's output, or of a tile. */
+/* Of a step's output, or of a tile. */
 typedef struct {
   gint width, height, channels;
 } DetExtent;
@@ -14,6 +14,6 @@ typedef struct {
   guint n_tiles;
 } DetTiling;
 
-DetTiling det_cpu_cut_layer (const DetLayer *layer);
+DetTiling det_cpu_cut_step (const DetCpuStep *step);
 
-DetLayerTile det_tiling_get (const DetTiling *tiling, guint index);
+DetStepTile det_tiling_get (const DetTiling *tiling, guint index);

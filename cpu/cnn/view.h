@@ -1,6 +1,6 @@
 /* A rectangle of a tensor, in the arena or in a worker's scratch memory.
  *
- * Both are addressed by the tensor's own coordinates, so a layer need not know
+ * Both are addressed by the tensor's own coordinates, so a step need not know
  * which it reads or writes.
  */
 
@@ -19,38 +19,38 @@ typedef struct {
   gint channels;
   gssize pitch, stride; /* in values, to the next pixel and the next row */
   gint row_mask; /* all bits, but in a ring */
-} DetView;
+} DetTensorView;
 
 static inline float *
-det_view_at (const DetView *view, gint x, gint y)
+det_view_at (const DetTensorView *view, gint x, gint y)
 {
   return view->values + ((y - view->box.y) & view->row_mask) * view->stride +
       (x - view->box.x) * view->pitch;
 }
 
-static inline DetView
+static inline DetTensorView
 det_view_of_tensor (float *arena, const DetTensor *tensor)
 {
-  return (DetView){ arena + tensor->offset,
+  return (DetTensorView){ arena + tensor->offset,
     { 0, 0, tensor->width, tensor->height }, tensor->channels, tensor->pitch,
     (gssize) tensor->pitch * tensor->width, -1 };
 }
 
-static inline DetView
+static inline DetTensorView
 det_view_of_scratch (DetScratch *scratch, DetBox box, gint channels)
 {
   gssize stride = (gssize) box.width * channels;
 
-  return (DetView){ det_scratch_reserve (
-                        scratch, stride * box.height * sizeof (float)),
+  return (DetTensorView){ det_scratch_reserve (
+                              scratch, stride * box.height * sizeof (float)),
     box, channels, channels, stride, -1 };
 }
 
 /* Holds only the last DET_RING_ROWS rows of @box that were written. */
-static inline DetView
+static inline DetTensorView
 det_view_of_ring (DetScratch *scratch, DetBox box, gint channels)
 {
-  DetView view = det_view_of_scratch (
+  DetTensorView view = det_view_of_scratch (
       scratch, (DetBox){ 0, 0, box.width, DET_RING_ROWS }, channels);
 
   view.box = box;
@@ -59,8 +59,8 @@ det_view_of_ring (DetScratch *scratch, DetBox box, gint channels)
 }
 
 /* Up to @count channels from @first on. */
-static inline DetView
-det_view_slice (DetView view, gint first, gint count)
+static inline DetTensorView
+det_view_slice (DetTensorView view, gint first, gint count)
 {
   if (view.values) {
     view.values += first;
@@ -71,7 +71,7 @@ det_view_slice (DetView view, gint first, gint count)
 
 /* Whether the pixels of @box follow each other as if they were one row. */
 static inline gboolean
-det_view_is_gapless (const DetView *view, DetBox box)
+det_view_is_gapless (const DetTensorView *view, DetBox box)
 {
   return view->stride == box.width * view->pitch && view->row_mask == -1;
 }

@@ -6,7 +6,8 @@ typedef struct {
   float values[];
 } Grid;
 
-#define FOR_EACH_VALUE(grid, x, y, c) \
+/* Declares x, y and c. */
+#define FOR_EACH_VALUE(grid) \
   for (gint y = 0; y < (grid)->height; y++) \
     for (gint x = 0; x < (grid)->width; x++) \
       for (gint c = 0; c < (grid)->channels; c++)
@@ -42,8 +43,8 @@ read_tensor (const DetPass *pass, float *arena, gint index)
 
   const DetTensor *tensor = &pass->program->tensors[index];
   Grid *grid = grid_new (tensor->width, tensor->height, tensor->channels);
-  FOR_EACH_VALUE (grid, x, y, c)
-  at (grid, x, y)[c] = in_arena (arena, tensor, x, y)[c];
+  FOR_EACH_VALUE (grid)
+    at (grid, x, y)[c] = in_arena (arena, tensor, x, y)[c];
   return grid;
 }
 
@@ -58,8 +59,8 @@ write_tensor (
   const DetTensor *tensor = &pass->program->tensors[index];
   g_assert_cmpint (tensor->width, ==, grid->width);
   g_assert_cmpint (tensor->height, ==, grid->height);
-  FOR_EACH_VALUE (tensor, x, y, c)
-  in_arena (arena, tensor, x, y)[c] = at (grid, x, y)[first + c];
+  FOR_EACH_VALUE (tensor)
+    in_arena (arena, tensor, x, y)[c] = at (grid, x, y)[first + c];
 }
 
 static Grid *
@@ -68,9 +69,9 @@ read_picture (const DetInput *input, const DetPicture *picture)
   Grid *grid =
       grid_new (input->size.width, input->size.height, DET_INPUT_CHANNELS);
 
-  FOR_EACH_VALUE (grid, x, y, c)
-  at (grid, x, y)[c] =
-      (float) (det_input_pixel (input, picture, x, y) >> 8 * c & 255);
+  FOR_EACH_VALUE (grid)
+    at (grid, x, y)[c] =
+        (float) (det_input_pixel (input, picture, x, y) >> 8 * c & 255);
   return grid;
 }
 
@@ -100,8 +101,7 @@ dense (Grid *input, const DetFilter *filter)
   Grid *output = grid_after (input, filter, filter->outputs);
   gint taps = filter->size * filter->size;
 
-  FOR_EACH_VALUE (output, x, y, c)
-  {
+  FOR_EACH_VALUE (output) {
     gdouble sum = filter->bias[c];
 
     for (gint tap = 0; tap < taps; tap++) {
@@ -121,8 +121,7 @@ depthwise (Grid *input, const DetFilter *filter)
 {
   Grid *output = grid_after (input, filter, filter->outputs);
 
-  FOR_EACH_VALUE (output, x, y, c)
-  {
+  FOR_EACH_VALUE (output) {
     gdouble sum = filter->bias[c];
 
     for (gint tap = 0; tap < filter->size * filter->size; tap++) {
@@ -141,8 +140,7 @@ max_pool (Grid *input, const DetFilter *window)
 {
   Grid *output = grid_after (input, window, input->channels);
 
-  FOR_EACH_VALUE (output, x, y, c)
-  {
+  FOR_EACH_VALUE (output) {
     float largest = -INFINITY;
 
     for (gint tap = 0; tap < window->size * window->size; tap++) {
@@ -160,8 +158,8 @@ static void
 add_enlarged (Grid *sum, Grid *addend, gint zoom)
 {
   if (addend) {
-    FOR_EACH_VALUE (sum, x, y, c)
-    at (sum, x, y)[c] += at (addend, x / zoom, y / zoom)[c];
+    FOR_EACH_VALUE (sum)
+      at (sum, x, y)[c] += at (addend, x / zoom, y / zoom)[c];
   }
 }
 
@@ -172,8 +170,7 @@ combine (const DetStep *step, Grid *input, Grid *addend)
   Grid *output =
       grid_new (input->width * zoom, input->height * zoom, input->channels);
 
-  FOR_EACH_VALUE (output, x, y, c)
-  {
+  FOR_EACH_VALUE (output) {
     float value = at (input, x / zoom, y / zoom)[c];
 
     if (addend && step->combine.multiply)

@@ -15,7 +15,7 @@ check_box (const DetInputRoutines *routines, const DetInput *input,
   gssize stride = (gssize) box.width * DET_COLORS;
   g_auto (CheckOutput) output =
       check_output_new (stride * box.height * sizeof (float));
-  DetView view = { output.data, box, DET_COLORS, DET_COLORS, stride, -1 };
+  DetTensorView view = { output.data, box, DET_COLORS, DET_COLORS, stride, -1 };
   DetScratch scratch = { 0 };
 
   det_cpu_read_input (routines, input, picture, &view, &scratch);

@@ -1,7 +1,7 @@
-/* The portable layers. Every innermost loop runs over one group of channels or
+/* The portable steps. Every innermost loop runs over one group of channels or
  * more, with no call and no branch, so that a compiler vectorises it. */
 
-#include "cpu/cnn/layer-routines.h"
+#include "cpu/cnn/step-routines.h"
 
 #define GROUP DET_CHANNEL_GROUP
 
@@ -113,36 +113,77 @@ multiply (const DetProduct *product, const DetPixelRun *output)
   }
 }
 
+/* The sums of one pixel, under any part of any filter. */
+static void
+weigh_window (const DetStencil *stencil, gint left, gint channels, float *pixel)
+{
+  gssize size = stencil->size;
+  gssize first = MAX (0, -left), end = MIN (size, stencil->width - left);
+
+  for (gssize channel = 0; channel < channels; channel += GROUP) {
+    float sums[GROUP];
+
+    memcpy (sums, stencil->bias + channel, sizeof sums);
+    for (gssize y = 0; y < size; y++) {
+      const float *weights =
+          stencil->weights + (channel * size + y * GROUP) * size;
+
+      for (gssize i = first; stencil->rows[y] && i < end; i++) {
+        const float *input =
+            stencil->rows[y] + (left + i) * stencil->pitch + channel;
+
+        for (gint c = 0; c < GROUP; c++)
+          sums[c] += input[c] * weights[i * GROUP + c];
+      }
+    }
+    memcpy (pixel + channel, sums, sizeof sums);
+  }
+}
+
+/* The sums of one group of channels in the pixels from @first to @end, whose
+ * 3x3 windows are inside the input. The weights can stay in registers. */
+static void
+weigh_3x3_windows (const DetStencil *stencil, const DetPixelRun *output,
+    gssize channel, gint first, gint end)
+{
+  float weights[9][GROUP], bias[GROUP];
+
+  memcpy (weights, stencil->weights + channel * 9, sizeof weights);
+  memcpy (bias, stencil->bias + channel, sizeof bias);
+  for (gint x = first; x < end; x++) {
+    gssize left = stencil->first_column + x * stencil->stride;
+    float *pixel = output->values + x * output->pitch + channel, sums[GROUP];
+
+    for (gint c = 0; c < GROUP; c++) {
+      sums[c] = bias[c];
+      for (gint tap = 0; tap < 9; tap++)
+        sums[c] += weights[tap][c] *
+            stencil->rows[tap / 3]
+                         [(left + tap % 3) * stencil->pitch + channel + c];
+    }
+    for (gint c = 0; c < GROUP; c++)
+      pixel[c] = sums[c];
+  }
+}
+
 static void
 depthwise (const DetStencil *stencil, const DetPixelRun *output)
 {
-  gint size = stencil->size;
+  gint stride = stencil->stride, first = 0, end = 0;
 
+  if (stencil->size == 3 && stencil->rows[0] && stencil->rows[2]) {
+    first = det_divide_up (MAX (-stencil->first_column, 0), stride);
+    end = MIN (output->n_pixels,
+        det_divide_up (stencil->width - 2 - stencil->first_column, stride));
+    for (gint channel = 0; channel < output->channels; channel += GROUP)
+      weigh_3x3_windows (stencil, output, channel, first, end);
+  }
   for (gint x = 0; x < output->n_pixels; x++) {
-    gint left = stencil->first_column + x * stencil->stride;
-    gint first = MAX (0, -left), end = MIN (size, stencil->width - left);
     float *pixel = output->values + x * output->pitch;
 
-    for (gint channel = 0; channel < output->channels; channel += GROUP) {
-      float sums[GROUP];
-
-      for (gint c = 0; c < GROUP; c++)
-        sums[c] = stencil->bias[channel + c];
-      for (gint row = 0; row < size; row++) {
-        const float *weights =
-            stencil->weights + (channel * size + row * GROUP) * size;
-
-        for (gint i = first; stencil->rows[row] && i < end; i++) {
-          const float *input =
-              stencil->rows[row] + (left + i) * stencil->pitch + channel;
-
-          for (gint c = 0; c < GROUP; c++)
-            sums[c] += input[c] * weights[i * GROUP + c];
-        }
-      }
-      for (gint c = 0; c < GROUP; c++)
-        pixel[channel + c] = sums[c];
-    }
+    if (x < first || x >= end)
+      weigh_window (
+          stencil, stencil->first_column + x * stride, output->channels, pixel);
     activate (stencil->activation, pixel, output->channels);
   }
 }
@@ -168,24 +209,23 @@ maximise (const DetMaxima *maxima, const DetPixelRun *output)
 }
 
 static void
-combine (const DetCombination *combination, const DetPixelRun *output)
+combine (const DetTerms *terms, const DetPixelRun *output)
 {
   for (gint x = 0; x < output->n_pixels; x++) {
     float *pixel = output->values + x * output->pitch;
-    const float *enlarged = combination->enlarged +
-        (x + combination->phase) / combination->zoom *
-            combination->enlarged_pitch;
+    const float *enlarged = terms->enlarged +
+        (x + terms->phase) / terms->zoom * terms->enlarged_pitch;
 
-    if (combination->other) {
-      const float *other = combination->other + x * combination->other_pitch;
+    if (terms->other) {
+      const float *other = terms->other + x * terms->other_pitch;
 
       for (gint c = 0; c < output->channels; c++)
-        pixel[c] = combination->multiply ? enlarged[c] * other[c]
-                                         : enlarged[c] + other[c];
+        pixel[c] =
+            terms->multiply ? enlarged[c] * other[c] : enlarged[c] + other[c];
     } else {
       memcpy (pixel, enlarged, output->channels * sizeof (float));
     }
-    activate (combination->activation, pixel, output->channels);
+    activate (terms->activation, pixel, output->channels);
   }
 }
 
@@ -211,7 +251,7 @@ exponentiate (float *scores, gint count)
   return sum;
 }
 
-const DetLayerRoutines det_layer_routines_plain = {
+const DetStepRoutines det_step_routines_plain = {
   .multiply = multiply,
   .depthwise = depthwise,
   .maximise = maximise,

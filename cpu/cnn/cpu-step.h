@@ -3,41 +3,41 @@
 #pragma once
 
 #include "cpu/cnn/input-rows.h"
-#include "cpu/cnn/layer-routines.h"
+#include "cpu/cnn/step-routines.h"
 
 typedef struct {
-  const DetStep *step;
+  const DetStep *spec;
   DetFilter dense, depthwise; /* packed, where the step has them */
 
   /* For the pass that is running. */
-  DetView input, addend, output, second_output;
+  DetTensorView input, addend, output, second_output;
   const DetInput *scaling;
   const DetPicture *picture;
-} DetLayer;
+} DetCpuStep;
 
-/* A part of a layer's output. Attention counts heads in place of channels. */
+/* A part of a step's output. Attention counts heads in place of channels. */
 typedef struct {
   DetBox box;
   gint first_channel, channels;
-} DetLayerTile;
+} DetStepTile;
 
 /* What one thread works with. */
 typedef struct {
-  const DetLayerRoutines *routines;
+  const DetStepRoutines *routines;
   const DetInputRoutines *input_routines;
   DetScratch scratch[3];
-} DetLayerWorker;
+} DetStepWorker;
 
-typedef void DetLayerFunction (
-    const DetLayer *layer, DetLayerTile tile, DetLayerWorker *worker);
+typedef void DetStepFunction (
+    const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker);
 
-DetLayerFunction det_cpu_stem, det_cpu_dense, det_cpu_depthwise,
+DetStepFunction det_cpu_stem, det_cpu_dense, det_cpu_depthwise,
     det_cpu_depth_point, det_cpu_point_depth, det_cpu_max_pool, det_cpu_combine,
     det_cpu_attention;
 
 /* Where a routine writes row @y of @box. */
 static inline DetPixelRun
-det_view_run (const DetView *view, DetBox box, gint y)
+det_view_run (const DetTensorView *view, DetBox box, gint y)
 {
   return (DetPixelRun){ det_view_at (view, box.x, y), view->pitch, box.width,
     view->channels };

@@ -1,7 +1,7 @@
-/* The layers with AVX2 and FMA. A group of channels is one register. */
+/* The steps with AVX2 and FMA. A group of channels is one register. */
 
 #include "cpu/avx2.h"
-#include "cpu/cnn/layer-routines.h"
+#include "cpu/cnn/step-routines.h"
 
 #define GROUP DET_CHANNEL_GROUP
 #define BLOCK_GROUPS (DET_BLOCK_CHANNELS / GROUP)
@@ -310,7 +310,7 @@ maximise (const DetMaxima *maxima, const DetPixelRun *output)
 }
 
 DET_SPECIALISED void
-combine_pixels (DetCombination from, DetPixelRun output, DetActivationKind kind)
+combine_pixels (DetTerms from, DetPixelRun output, DetActivationKind kind)
 {
   for (gint x = 0; x < output.n_pixels; x++) {
     for (gint channel = 0; channel < output.channels; channel += GROUP) {
@@ -333,10 +333,9 @@ combine_pixels (DetCombination from, DetPixelRun output, DetActivationKind kind)
 }
 
 static void
-combine (const DetCombination *combination, const DetPixelRun *output)
+combine (const DetTerms *terms, const DetPixelRun *output)
 {
-  SPECIALISE_FOR (
-      combination->activation, combine_pixels, *combination, *output);
+  SPECIALISE_FOR (terms->activation, combine_pixels, *terms, *output);
 }
 
 static float
@@ -362,7 +361,7 @@ exponentiate (float *scores, gint count)
   return sum;
 }
 
-const DetLayerRoutines det_layer_routines_avx2 = {
+const DetStepRoutines det_step_routines_avx2 = {
   .multiply = multiply,
   .depthwise = depthwise,
   .maximise = maximise,

@@ -1,8 +1,7 @@
-/* The inner loops of a network's layers. Each makes one run of pixels.
+/* The inner loops of a network's steps. Each makes one run of pixels.
  *
  * Channels come in whole groups, and pitches and strides count values. The
- * AVX2 routines agree with the portable ones within rounding. A value never
- * depends on where in a run its pixel is.
+ * AVX2 routines agree with the portable ones within rounding.
  */
 
 #pragma once
@@ -61,20 +60,19 @@ typedef struct {
   gssize other_pitch;
   gboolean multiply;
   DetActivation activation;
-} DetCombination;
+} DetTerms;
 
 typedef struct {
   void (*multiply) (const DetProduct *product, const DetPixelRun *output);
   void (*depthwise) (const DetStencil *stencil, const DetPixelRun *output);
   void (*maximise) (const DetMaxima *maxima, const DetPixelRun *output);
-  void (*combine) (
-      const DetCombination *combination, const DetPixelRun *output);
+  void (*combine) (const DetTerms *terms, const DetPixelRun *output);
   /* Replaces each of @count scores, in whole groups, with e to the power of
    * its difference from the largest. Returns their sum. */
   float (*exponentiate) (float *scores, gint count);
-} DetLayerRoutines;
+} DetStepRoutines;
 
-extern const DetLayerRoutines det_layer_routines_plain, det_layer_routines_avx2;
+extern const DetStepRoutines det_step_routines_plain, det_step_routines_avx2;
 
 /* Both tables find 2^x as 2^n * (1 + f * polynomial (f)), where n is the whole
  * number nearest to x = n + f. The relative error is under 3e-6. */
