@@ -17,7 +17,7 @@ endif
 if not check_dep.found()
   subdir_done()
 endif
-executable('bench-output', 'output.c', dependencies: output_test_dep)
+executable('bench-output', 'output.c', dependencies: [buffers_dep, check_dep])
 if with_hessian
   executable('bench-keypoints', 'keypoints.c',
     link_with: dlib_oracle, dependencies: engine_dep)

@@ -3,9 +3,10 @@
  *
  * usage: meson devenv -C BUILD_DIR tests/output/bench-output */
 
+#include <gst/check/gstharness.h>
 #include <time.h>
 
-#include "tests/elements/output/support.h"
+#include "tests/support/buffers.h"
 
 #define N_OBJECTS 20
 #define N_FRAMES 600
@@ -49,10 +50,11 @@ static gdouble
 measure (const gchar *element, const gchar *format)
 {
   GstVideoInfo info = video_info (format, 1920, 1080);
-  g_autoptr (GstHarness) harness =
-      element ? new_harness (element, &info) : NULL;
+  GstHarness *harness = element ? gst_harness_new_parse (element) : NULL;
   gdouble times[N_FRAMES];
 
+  if (harness)
+    gst_harness_set_src_caps (harness, gst_video_info_to_caps (&info));
   for (gint i = 0; i < N_FRAMES; i++) {
     GstBuffer *frame = new_frame (&info, 128, i);
     gdouble start = thread_milliseconds ();
@@ -65,6 +67,7 @@ measure (const gchar *element, const gchar *format)
     times[i] = thread_milliseconds () - start;
     gst_buffer_unref (frame);
   }
+  g_clear_pointer (&harness, gst_harness_teardown);
   qsort (times, N_FRAMES, sizeof *times, compare_times);
   return times[N_FRAMES / 2];
 }

@@ -11,7 +11,8 @@ with_gpu_data = find_program('cuda/with-data')
 test_env = {
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
-  'CK_DEFAULT_TIMEOUT': '300',
+  # Less than Meson's limit, so that gst-check names a test that hangs.
+  'CK_DEFAULT_TIMEOUT': '150',
   'DETECT_TEST_SAMPLES': get_option('test-samples'),
   'DETECT_TEST_MODELS': get_option('test-models'),
   'DETECT_TEST_CLIPS': meson.current_build_dir() / 'data',

@@ -3,8 +3,9 @@
 #include <gio/gio.h>
 #include <signal.h>
 
-#include "tests/support/broker.h"
 #include "tests/support/backend.h"
+#include "tests/support/broker.h"
+#include "tests/support/children.h"
 
 #define DETECTOR \
   "detector=cudahaar\ndetector.model=lbpcascade_frontalface\n" \
@@ -26,7 +27,8 @@ spawn (
     g_subprocess_launcher_unsetenv (launcher, "GST_REGISTRY");
   }
   g_subprocess_launcher_set_cwd (launcher, broker->folder);
-  g_subprocess_launcher_set_child_setup (launcher, die_with_parent, NULL, NULL);
+  g_subprocess_launcher_set_child_setup (
+      launcher, child_limit_life, GUINT_TO_POINTER (SERVER_SECONDS), NULL);
   GSubprocess *process =
       g_subprocess_launcher_spawnv (launcher, command, &error);
   g_assert_no_error (error);
@@ -39,6 +41,12 @@ spawn (
 static void
 make_video (const Broker *broker, const gchar *frames)
 {
+  g_autoptr (GSubprocess) search =
+      SPAWN (broker, 0, "gst-inspect-1.0", "--exists", "avdec_mpeg4");
+
+  if (!g_subprocess_wait_check (search, NULL, NULL))
+    test_skip ("the samples need a decoder: install gstreamer1.0-libav");
+
   g_autofree gchar *sample = test_sample_path ("Megamind.avi");
   g_autofree gchar *location = g_strconcat ("location=", sample, NULL);
   g_autoptr (GSubprocess) process = SPAWN (broker, 0, "gst-launch-1.0", "-q",
@@ -49,19 +57,19 @@ make_video (const Broker *broker, const gchar *frames)
   g_assert_true (g_subprocess_wait_check (process, NULL, NULL));
 }
 
-/* Replaces the @port "0" with a free one. */
+/* Returns once it listens. */
 static GSubprocess *
-start_server (const Broker *broker, gchar port[8])
+start_server (const Broker *broker, guint port)
 {
+  g_autofree gchar *number = g_strdup_printf ("%u", port);
   GSubprocess *server = SPAWN (broker, G_SUBPROCESS_FLAGS_STDOUT_PIPE, python,
-      server_script, "video.avi", port);
+      server_script, "video.avi", number);
   g_autoptr (GDataInputStream) output =
       g_data_input_stream_new (g_subprocess_get_stdout_pipe (server));
   g_autofree gchar *line =
       g_data_input_stream_read_line (output, NULL, NULL, NULL);
 
-  g_assert_nonnull (line);
-  g_strlcpy (port, line, 8);
+  g_assert_cmpstr (line, ==, number);
   return server;
 }
 
@@ -93,9 +101,13 @@ typedef struct {
 static void
 receive (Tally *tally, guint n, const gchar *words)
 {
+  gint64 deadline = patience_deadline ();
+
   while (n > 0) {
     gchar *message = broker_receive (tally->broker);
 
+    /* The other camera's messages keep broker_receive() from giving up. */
+    g_assert_cmpint (g_get_monotonic_time (), <, deadline);
     if (g_hash_table_add (tally->seen, message)) {
       tally->n_events += count (message, "{\"type\":");
       n -= strstr (message, words) != NULL;
@@ -119,12 +131,11 @@ wait_for_another_snapshot (const Broker *broker)
 {
   guint before = count_snapshots (broker, "");
 
-  while (count_snapshots (broker, "") == before)
-    g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+  WAIT_UNTIL (count_snapshots (broker, "") > before);
 }
 
 static void
-test_outages (void)
+survives_outages (void)
 {
   g_autoptr (Broker) broker = broker_new ();
   g_autoptr (GHashTable) seen =
@@ -133,21 +144,21 @@ test_outages (void)
       SPAWN (broker, G_SUBPROCESS_FLAGS_STDERR_SILENCE, python, "-c",
           "import gi; gi.require_version('GstRtspServer', '1.0')");
   Tally tally = { broker, seen, 0 };
-  gchar port_a[8] = "0", port_b[8] = "0";
+  guint port_a, port_b;
 
-  if (!g_subprocess_wait_check (bindings, NULL, NULL)) {
-    g_test_skip ("install python3-gi and gir1.2-gst-rtsp-server-1.0");
-    return;
-  }
+  if (!g_subprocess_wait_check (bindings, NULL, NULL))
+    test_skip ("install python3-gi and gir1.2-gst-rtsp-server-1.0");
   make_video (broker, "eos-after=-1");
   broker_start (broker, NULL);
+  int reservation_a = child_reserve_port (&port_a);
+  int reservation_b = child_reserve_port (&port_b);
   GSubprocess *server_a = start_server (broker, port_a);
   GSubprocess *server_b = start_server (broker, port_b);
   g_autofree gchar *list = g_strdup_printf (
       "[defaults]\n" DETECTOR
       "mqtt.host=127.0.0.1\nmqtt.port=%u\nmqtt.eos-timeout=60000\n"
-      "[camera a]\nuri=rtspt://127.0.0.1:%s/video\n"
-      "[camera ../\"b\" ! é]\nuri=rtspt://127.0.0.1:%s/video\n",
+      "[camera a]\nuri=rtspt://127.0.0.1:%u/video\n"
+      "[camera ../\"b\" ! é]\nuri=rtspt://127.0.0.1:%u/video\n",
       broker->port, port_a, port_b);
   broker_write_file (broker, "list", list);
   g_autoptr (GSubprocess) site =
@@ -164,6 +175,7 @@ test_outages (void)
   broker_start (broker, NULL);
   receive (&tally, 30, "cameras/a {");
 
+  WAIT_UNTIL (count_snapshots (broker, "..%2F%22b") > 0);
   g_subprocess_send_signal (site, SIGTERM);
   g_assert_true (g_subprocess_wait_check (site, NULL, NULL));
   g_autofree gchar *last = g_strdup_printf (
@@ -171,14 +183,15 @@ test_outages (void)
   broker_run (broker, last);
   receive (&tally, 1, "last ");
 
-  g_assert_cmpuint (count_snapshots (broker, "..%2F%22b"), >, 0);
   g_assert_cmpuint (tally.n_events, ==, count_snapshots (broker, ""));
   kill_server (server_a);
   kill_server (server_b);
+  close (reservation_a);
+  close (reservation_b);
 }
 
 static void
-test_shards (void)
+shards_divide_the_cameras (void)
 {
   g_autoptr (Broker) broker = broker_new ();
   g_autoptr (GString) list =
@@ -209,7 +222,7 @@ test_shards (void)
 }
 
 static void
-test_bad_input (void)
+bad_input_is_named (void)
 {
   static const struct {
     const gchar *shard, *list, *words;
@@ -249,8 +262,8 @@ main (int argc, char **argv)
   python = g_getenv ("SITE_PYTHON");
   server_script = g_getenv ("SITE_RTSP_SERVER");
 
-  g_test_add_func ("/site/bad-input", test_bad_input);
-  g_test_add_func ("/site/shards", test_shards);
-  g_test_add_func ("/site/outages", test_outages);
+  g_test_add_func ("/site/bad-input", bad_input_is_named);
+  g_test_add_func ("/site/shards", shards_divide_the_cameras);
+  g_test_add_func ("/site/outages", survives_outages);
   return g_test_run ();
 }

@@ -47,7 +47,7 @@ class BenchTest(unittest.TestCase):
                     for frame in range(1, 51)))
             output = subprocess.check_output(
                 [sys.executable, "-B", BENCH / "track", folder, "--line", "300,576,300,0"],
-                text=True)
+                text=True, timeout=100)
         self.assertIn("MOTA 98.0, IDF1 99.0: 0 false boxes, 1 misses, 0 switches", output)
         self.assertIn("| 1 / 0 | 1 / 0 | +0 |", output)
 

@@ -8,6 +8,7 @@ import support
 from support import BUILD, ROOT, run
 
 OUTSIDE = ROOT / "tests/project/outside"
+BUILD_SECONDS = 800
 
 
 def flags(*arguments, **options):
@@ -64,14 +65,14 @@ class Installed(support.InFolder):
         root = self.folder / "root"
         run("meson", "setup", "source/build", "source", f"--prefix={root}", "--buildtype=plain",
             "--force-fallback-for=gst-cudadetect", "-Dgst-cudadetect:cuda=disabled")
-        run("meson", "install", "-C", "source/build")
+        run("meson", "install", "-C", "source/build", timeout=BUILD_SECONDS)
         shutil.rmtree("source")
         self.assertIn("face\n", run(root / "bin/outside", env=self.check(root)).stdout)
 
     def test_debian_packages(self):
         self.need("git", "dh")
         run("git", "clone", f"file://{ROOT}", "source")
-        packages = run("source/tools/build-deb", "-Dcuda=disabled",
+        packages = run("source/tools/build-deb", "-Dcuda=disabled", timeout=BUILD_SECONDS,
                        env={**os.environ, "DEB_BUILD_OPTIONS": "noopt nostrip"}).stdout.split()
         self.assertEqual(len(packages), 2)
         for package in packages:

@@ -6,16 +6,21 @@ test('layout', python, args: files('layout.py'), suite: 'project')
 parse_line = executable('parse-line', 'parse-line.c', dependencies: gst_deps)
 
 # These load the plugin into programs that no sanitizer has instrumented.
-foreach name : ['launch-lines', 'whole-chain']
-  test(name, python, args: files(name + '.py'),
-    env: test_env + {'PARSE_LINE': parse_line.full_path()},
-    depends: [plugin, parse_line], suite: ['project', 'slow'], timeout: 600)
+test('launch-lines', python, args: files('launch-lines.py'),
+  env: test_env + {'PARSE_LINE': parse_line.full_path()},
+  depends: [plugin, parse_line], suite: ['project', 'slow'], timeout: 600)
+
+foreach name : ['decimal_commas_change_nothing', 'full_disk_is_reported_and_spoils_no_counts',
+    'python_example_reads_results']
+  test(name.replace('_', '-'), python, args: [files('whole-chain.py'), 'WholeChain.test_' + name],
+    env: test_env, depends: plugin, suite: ['project', 'slow'], timeout: 300)
 endforeach
 
-# The last two build the last commit afresh, so they start early.
-foreach way : ['meson_install', 'subproject_from_git', 'debian_packages']
+# The packaging tests build the last commit afresh.
+foreach way, suite : {'meson_install': 'project', 'subproject_from_git': 'packaging',
+    'debian_packages': 'packaging'}
   test(way.replace('_', '-'), python, args: [files('installed.py'), 'Installed.test_' + way],
-    env: test_env, depends: plugin, suite: ['project', 'slow'], timeout: 900, priority: 10)
+    env: test_env, depends: plugin, suite: [suite, 'slow'], timeout: 900)
 endforeach
 
 # The installed header compiles alone.

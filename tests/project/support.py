@@ -11,10 +11,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["GST_PLUGIN_PATH"]).parent
 
 
-def run(*command, check=True, **options):
+def run(*command, check=True, timeout=120, **options):
     done = subprocess.run(
         [str(word) for word in command], stdin=subprocess.DEVNULL, capture_output=True,
-        encoding="utf-8", errors="replace", timeout=900, **options)
+        encoding="utf-8", errors="replace", timeout=timeout, **options)
     assert not check or done.returncode == 0, f"{command}\n{done.stdout[-3000:]}{done.stderr}"
     return done
 

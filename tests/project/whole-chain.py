@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import unittest
 from pathlib import Path
 
 import support
@@ -23,8 +22,7 @@ def launch(outputs, **options):
 class WholeChain(support.InFolder):
     def test_decimal_commas_change_nothing(self):
         if not Path("/usr/share/i18n/locales/de_DE").exists():
-            print("SKIP: decimal commas need the package locales")
-            raise unittest.SkipTest
+            support.skip("decimal commas need the package locales")
         run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "de_DE")
         german = {**os.environ, "LOCPATH": str(self.folder), "LC_ALL": "de_DE"}
         self.assertEqual(run("locale", "decimal_point", env=german).stdout, ",\n")
@@ -58,8 +56,7 @@ class WholeChain(support.InFolder):
 print("GStreamer %d.%d." % Gst.version()[:2], end="")"""
         bound = run(sys.executable, "-c", probe, check=False).stdout
         if not bound or bound not in run("gst-launch-1.0", "--version").stdout:
-            print("SKIP: the Python example needs python3-gi, and the system's GStreamer")
-            raise unittest.SkipTest
+            support.skip("the Python example needs python3-gi, and the system's GStreamer")
         example = ROOT / "pipelines/read-results.py"
         self.assertIn("frame 5: face at", run(sys.executable, example, "video.avi").stdout)
         self.assertEqual(run(sys.executable, example, "absent.avi", check=False).returncode, 1)

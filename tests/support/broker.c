@@ -1,15 +1,12 @@
 #include "tests/support/broker.h"
 
-#include <arpa/inet.h>
 #include <glib/gstdio.h>
 #include <mosquitto.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "tests/support/backend.h"
-
-#define PATIENCE (60 * G_TIME_SPAN_SECOND)
+#include "tests/support/children.h"
 
 void
 broker_require (void)
@@ -21,20 +18,6 @@ broker_require (void)
   g_autofree gchar *openssl = g_find_program_in_path ("openssl");
   if (!mosquitto || !openssl)
     test_skip ("install mosquitto and openssl");
-}
-
-static int
-bind_free_port (guint *port)
-{
-  struct sockaddr_in address = { .sin_family = AF_INET,
-    .sin_addr.s_addr = htonl (INADDR_LOOPBACK) };
-  socklen_t size = sizeof address;
-  int fd = socket (AF_INET, SOCK_STREAM, 0);
-
-  g_assert_no_errno (bind (fd, (struct sockaddr *) &address, size));
-  g_assert_no_errno (getsockname (fd, (struct sockaddr *) &address, &size));
-  *port = ntohs (address.sin_port);
-  return fd;
 }
 
 static void
@@ -52,10 +35,9 @@ Broker *
 broker_new (void)
 {
   Broker *self = g_new0 (Broker, 1);
-  int first = bind_free_port (&self->port);
 
-  close (bind_free_port (&self->subscriber_port));
-  close (first);
+  self->reservations[0] = child_reserve_port (&self->port);
+  self->reservations[1] = child_reserve_port (&self->subscriber_port);
   self->folder = g_dir_make_tmp ("broker-XXXXXX", NULL);
 
   mosquitto_lib_init ();
@@ -70,6 +52,8 @@ broker_free (Broker *self)
   if (self->pid)
     broker_stop (self, SIGKILL);
   mosquitto_destroy (self->subscriber);
+  close (self->reservations[0]);
+  close (self->reservations[1]);
   g_queue_clear_full (&self->received, g_free);
 
   g_autoptr (GDir) dir = g_dir_open (self->folder, 0, NULL);
@@ -103,15 +87,9 @@ broker_run (const Broker *self, const gchar *command)
   gint status;
 
   g_assert_true (g_spawn_sync (self->folder, words, NULL,
-      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL,
-      &status, NULL));
+      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, child_limit_life,
+      GUINT_TO_POINTER (PATIENCE_SECONDS), NULL, NULL, &status, NULL));
   g_assert_cmpint (status, ==, 0);
-}
-
-void
-die_with_parent (gpointer data)
-{
-  prctl (PR_SET_PDEATHSIG, SIGKILL);
 }
 
 static void
@@ -124,18 +102,14 @@ launch (Broker *self, const gchar *options)
       "listener %u 127.0.0.1\nallow_anonymous true\n",
       g_get_user_name (), self->port,
       options ? options : "allow_anonymous true", self->subscriber_port);
-  gint64 deadline = g_get_monotonic_time () + PATIENCE;
 
   broker_write_file (self, "mosquitto.conf", config);
   g_assert_true (g_spawn_async (self->folder, command, NULL,
       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
           G_SPAWN_STDERR_TO_DEV_NULL,
-      die_with_parent, NULL, &self->pid, NULL));
-  while (mosquitto_connect (self->subscriber, "127.0.0.1",
-             (int) self->subscriber_port, 600) != MOSQ_ERR_SUCCESS) {
-    g_assert_cmpint (g_get_monotonic_time (), <, deadline);
-    g_usleep (10 * G_TIME_SPAN_MILLISECOND);
-  }
+      child_limit_life, GUINT_TO_POINTER (SERVER_SECONDS), &self->pid, NULL));
+  WAIT_UNTIL (mosquitto_connect (self->subscriber, "127.0.0.1",
+                  (int) self->subscriber_port, 600) == MOSQ_ERR_SUCCESS);
 }
 
 /* Has the session saved, so that after a restart the broker keeps messages for
@@ -164,14 +138,27 @@ void
 broker_stop (Broker *self, gint signal)
 {
   kill (self->pid, signal);
-  waitpid (self->pid, NULL, 0);
+  WAIT_UNTIL (waitpid (self->pid, NULL, WNOHANG) == self->pid);
   self->pid = 0;
+}
+
+void
+broker_freeze (Broker *self)
+{
+  kill (self->pid, SIGSTOP);
+  WAIT_UNTIL (waitpid (self->pid, NULL, WNOHANG | WUNTRACED) == self->pid);
+}
+
+void
+broker_thaw (Broker *self)
+{
+  kill (self->pid, SIGCONT);
 }
 
 gchar *
 broker_receive (Broker *self)
 {
-  gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  gint64 deadline = patience_deadline ();
 
   while (!self->received.length) {
     g_assert_cmpint (g_get_monotonic_time (), <, deadline);

@@ -9,6 +9,7 @@ typedef struct {
   gchar *folder;
   guint port; /* for the element under test */
   guint subscriber_port;
+  int reservations[2]; /* of the two ports */
   GPid pid;
   struct mosquitto *subscriber;
   GQueue received; /* "topic payload" */
@@ -26,6 +27,10 @@ void broker_free (Broker *self);
 void broker_start (Broker *self, const gchar *options);
 void broker_stop (Broker *self, gint signal);
 
+/* A frozen broker keeps its connections, and answers nothing. */
+void broker_freeze (Broker *self);
+void broker_thaw (Broker *self);
+
 gchar *broker_path (const Broker *self, const gchar *name);
 void broker_write_file (
     const Broker *self, const gchar *name, const gchar *text);
@@ -36,11 +41,8 @@ void broker_run (const Broker *self, const gchar *command);
 /* Waits for the next message, and returns "topic payload". */
 gchar *broker_receive (Broker *self);
 
-/* Fails unless that is this. */
+/* Fails unless the next message is this text. */
 void broker_expect (Broker *self, const gchar *format, ...)
     G_GNUC_PRINTF (2, 3);
-
-/* A child set-up function, so that a failed test leaves no server behind. */
-void die_with_parent (gpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Broker, broker_free)

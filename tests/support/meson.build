@@ -8,7 +8,24 @@ pictures_dep = declare_dependency(
   link_with: static_library('pictures', 'pictures.c',
     dependencies: element_test_dep),
   dependencies: element_test_dep)
-broker_sources = files('broker.c')
+
+buffers_dep = declare_dependency(
+  link_with: static_library('buffers', 'buffers.c', dependencies: results_dep),
+  dependencies: results_dep)
+harness_deps = [buffers_dep, element_test_dep, cc.find_library('dl', required: false)]
+harness_dep = declare_dependency(
+  link_with: static_library('harness', 'harness.c', 'memory-gauge.c', 'playback.c',
+    'suite.c', 'targets.c', 'temporary.c', dependencies: harness_deps),
+  dependencies: harness_deps)
+
+if 'detectmqttsink' in elements
+  broker_dep = declare_dependency(
+    link_with: static_library('broker', 'broker.c', 'children.c',
+      dependencies: [engine_test_dep, mosquitto_dep]),
+    dependencies: [engine_test_dep, mosquitto_dep])
+endif
+
+skip = find_program('skip')
 
 if with_cuda
   subdir('stand-in')

@@ -1,9 +1,8 @@
-#include <gst/check/gstcheck.h>
+/* The overlay's modes that hide objects: blur, pixelate and fill. */
 
-#include "engine/draw/samples.h"
-#include "gst/base/gstdetectcanvas.h"
 #include "gst/base/gstdetectcaps.h"
-#include "tests/elements/output/support.h"
+#include "tests/support/buffers.h"
+#include "tests/support/harness.h"
 
 static const gchar *const modes[] = { "blur", "pixelate", "fill" };
 
@@ -49,19 +48,17 @@ count_hidden (GstBuffer *buffer, const GstVideoInfo *info)
       count_clear (buffer, info, (DetBox){ 0, 0, info->width, info->height });
 }
 
-static GstHarness *
+static Harness *
 new_hider (const gchar *mode, const gchar *properties, const GstVideoInfo *info)
 {
-  g_autofree gchar *line =
-      g_strdup_printf ("overlay mode=%s %s", mode, properties);
-
-  return new_harness (line, info);
+  return harness_new_for (
+      info, text_printf ("overlay mode=%s %s", mode, properties));
 }
 
 GST_START_TEST (hides_the_chosen_labels_with_a_margin)
 {
   GstVideoInfo info = video_info ("NV12", 161, 121);
-  g_autoptr (GstHarness) h =
+  Harness *h =
       new_hider (modes[__i__], "labels=\" face, cat\" margin=0.25", &info);
   GstBuffer *in = new_chequered_frame (&info, 0, "cat");
 
@@ -69,14 +66,15 @@ GST_START_TEST (hides_the_chosen_labels_with_a_margin)
   add_object (in, &info, make_object ("face", 145, 105, 16, 16));
   add_object (in, &info, make_object ("dog", 100, 10, 30, 30));
 
-  g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+  g_autoptr (GstBuffer) out = harness_pass (h, in);
   /* Its 20 pixels grow to whole chroma samples. */
   gint corner = 21;
 
   assert_equals_int (count_clear (out, &info, (DetBox){ 10, 18, 60, 72 }), 0);
   assert_equals_int (count_hidden (out, &info), 60 * 72 + corner * corner);
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (fails_closed)
 {
@@ -89,21 +87,23 @@ GST_START_TEST (fails_closed)
   GstVideoInfo info = video_info ("I420", 65, 47);
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autoptr (GstHarness) h =
+    g_autoptr (Harness) h =
         new_hider (modes[__i__], cases[i].properties, &info);
-    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (
-        h, new_chequered_frame (&info, 0, cases[i].searched));
+    g_autoptr (GstBuffer) out =
+        harness_pass (h, new_chequered_frame (&info, 0, cases[i].searched));
 
     assert_equals_int (count_hidden (out, &info), cases[i].whole ? 65 * 47 : 0);
+    if (cases[i].whole)
+      harness_expect (h, GST_MESSAGE_WARNING, "Hiding whole frames");
   }
 }
-GST_END_TEST
+GST_END_TEST;
 
 /* It moves by half its width each frame, and is missed from the third on. */
 GST_START_TEST (follows_a_fast_face_and_lets_go_in_the_end)
 {
   GstVideoInfo info = video_info ("GRAY8", 320, 80);
-  g_autoptr (GstHarness) h = new_hider ("fill", "hold-seconds=0.3", &info);
+  Harness *h = new_hider ("fill", "hold-seconds=0.3", &info);
 
   for (guint i = 0; i < 10; i++) {
     GstBuffer *in = new_chequered_frame (&info, i, "face");
@@ -114,14 +114,15 @@ GST_START_TEST (follows_a_fast_face_and_lets_go_in_the_end)
     if (i < 2)
       add_object (in, &info, face);
 
-    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
 
     if (i < 7)
       assert_equals_int (count_clear (out, &info, face.box), 0);
     assert_equals_int (count_hidden (out, &info) > 0, i < 9);
   }
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 /* A smoothed box lags behind a face that starts to move, or comes closer. */
 GST_START_TEST (covers_what_the_detector_found_behind_a_tracker)
@@ -130,7 +131,7 @@ GST_START_TEST (covers_what_the_detector_found_behind_a_tracker)
   GstVideoInfo info = video_info ("GRAY8", 320, 160);
   g_autofree gchar *line = g_strconcat (
       lines[__i__], " ! overlay mode=fill margin=0 hold-seconds=0", NULL);
-  g_autoptr (GstHarness) h = new_harness (line, &info);
+  Harness *h = harness_new_for (&info, line);
 
   for (gint i = 0; i < 20; i++) {
     GstBuffer *in = new_chequered_frame (&info, i, NULL);
@@ -140,40 +141,42 @@ GST_START_TEST (covers_what_the_detector_found_behind_a_tracker)
 
     add_object (in, &info, face);
 
-    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
 
     assert_equals_int (count_clear (out, &info, face.box), 0);
     if (!moved)
       assert_equals_int (count_hidden (out, &info), 60 * 60);
   }
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (a_hold_outlives_a_change_of_size)
 {
   GstVideoInfo info = video_info ("GRAY8", 320, 240);
-  g_autoptr (GstHarness) h = new_hider ("blur", "", &info);
+  Harness *h = new_hider ("blur", "", &info);
   GstBuffer *in = new_chequered_frame (&info, 0, NULL);
 
   add_object (in, &info, make_object ("face", 200, 160, 60, 60));
-  gst_buffer_unref (gst_harness_push_and_pull (h, in));
+  gst_buffer_unref (harness_pass (h, in));
   info = video_info ("GRAY8", 160, 120);
-  gst_harness_set_src_caps (h, gst_video_info_to_caps (&info));
+  harness_set_caps (h, gst_video_info_to_caps (&info));
 
   g_autoptr (GstBuffer) out =
-      gst_harness_push_and_pull (h, new_chequered_frame (&info, 1, "face"));
+      harness_pass (h, new_chequered_frame (&info, 1, "face"));
 
   assert_equals_int (count_clear (out, &info, (DetBox){ 100, 80, 30, 30 }), 0);
-  g_assert_cmpint (count_hidden (out, &info), <, 60 * 60);
+  ck_assert_int_lt (count_hidden (out, &info), 60 * 60);
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 /* Stripes of a twelfth of the box would survive a blur of fixed strength. */
 GST_START_TEST (strength_grows_with_the_box)
 {
   for (gint side = 48; side <= 768; side *= 4) {
     GstVideoInfo info = video_info ("GRAY8", side, side);
-    g_autoptr (GstHarness) h = new_hider (modes[__i__], "", &info);
+    g_autoptr (Harness) h = new_hider (modes[__i__], "", &info);
     GstBuffer *in = new_frame (&info, 0, 0);
     guint8 least = 255, most = 0, value;
 
@@ -181,38 +184,32 @@ GST_START_TEST (strength_grows_with_the_box)
       gst_buffer_memset (in, info.size / 12 * stripe, 240, info.size / 12);
     add_object (in, &info, make_object ("face", 0, 0, side, side));
 
-    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
 
     for (gint y = 0; y < side; y++) {
       gst_buffer_extract (out, y * side, &value, 1);
       least = MIN (least, value), most = MAX (most, value);
     }
-    g_assert_cmpint (most - least, <=, 120);
+    ck_assert_int_le (most - least, 120);
   }
 }
-GST_END_TEST
+GST_END_TEST;
 
-/* Each channel has a value of its own, @contrast above and below it by turns
- * of two rows. */
+/* Each component has a value of its own. Pairs of rows are @contrast above and
+ * below it in turn. */
 static GstBuffer *
 new_striped_frame (const GstVideoInfo *info, gint contrast)
 {
   GstBuffer *buffer = new_frame (info, 255, 0);
   GstVideoFrame frame;
-  DetCanvas canvas;
 
-  fail_unless (gst_video_frame_map (&frame, info, buffer,
-      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
-  canvas = gst_detect_canvas_from_frame (&frame);
-  for (gint i = 0; i < canvas.format.n_channels; i++) {
-    DetSamples samples = det_samples_in (
-        &canvas, i, (DetBox){ 0, 0, info->width, info->height });
-    gint value = (220 - 50 * i) << (canvas.format.depth - 8);
+  fail_unless (gst_video_frame_map (&frame, info, buffer, GST_MAP_READWRITE));
+  for (gint c = 0; c < (gint) GST_VIDEO_INFO_N_COMPONENTS (info); c++) {
+    gint value = (220 - 50 * c) << (GST_VIDEO_INFO_COMP_DEPTH (info, c) - 8);
 
-    for (gint y = 0; y < samples.height; y++) {
-      for (gint x = 0; x < samples.width; x++)
-        det_sample_set (&samples, det_samples_at (&samples, x, y),
-            value + (y & 2 ? contrast : -contrast));
+    for (gint y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT (info, c); y++) {
+      for (gint x = 0; x < GST_VIDEO_INFO_COMP_WIDTH (info, c); x++)
+        set_sample (&frame, c, x, y, value + (y & 2 ? contrast : -contrast));
     }
   }
   gst_video_frame_unmap (&frame);
@@ -225,9 +222,8 @@ GST_START_TEST (every_format_keeps_its_colors_and_loses_its_detail)
 
   for (gchar **format = formats; *format; format++) {
     GstVideoInfo info = video_info (*format, 1104, 16);
-    g_autoptr (GstHarness) h = new_hider (modes[__i__], "", &info);
-    g_autoptr (GstBuffer) out =
-        gst_harness_push_and_pull (h, new_striped_frame (&info, 32));
+    g_autoptr (Harness) h = new_hider (modes[__i__], "", &info);
+    g_autoptr (GstBuffer) out = harness_pass (h, new_striped_frame (&info, 32));
     g_autoptr (GstBuffer) plain = new_striped_frame (&info, 0);
     GstMapInfo map;
 
@@ -235,17 +231,14 @@ GST_START_TEST (every_format_keeps_its_colors_and_loses_its_detail)
     fail_unless (
         gst_buffer_memcmp (out, 0, map.data, map.size) == 0, "%s", *format);
     gst_buffer_unmap (plain, &map);
+    harness_expect (h, GST_MESSAGE_WARNING, "Hiding whole frames");
   }
 }
-GST_END_TEST
+GST_END_TEST;
 
-static Suite *
-hiding_suite (void)
+static void
+add_tests (TCase *tests)
 {
-  Suite *suite = suite_create ("hiding");
-  TCase *tests = tcase_create ("general");
-
-  suite_add_tcase (suite, tests);
   tcase_add_loop_test (tests, hides_the_chosen_labels_with_a_margin, 0, 3);
   tcase_add_loop_test (tests, fails_closed, 0, 3);
   tcase_add_loop_test (tests, follows_a_fast_face_and_lets_go_in_the_end, 0, 2);
@@ -255,7 +248,6 @@ hiding_suite (void)
   tcase_add_loop_test (tests, strength_grows_with_the_box, 0, 2);
   tcase_add_loop_test (
       tests, every_format_keeps_its_colors_and_loses_its_detail, 0, 2);
-  return suite;
 }
 
-GST_CHECK_MAIN (hiding)
+SUITE_MAIN (add_tests)

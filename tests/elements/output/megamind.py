@@ -10,6 +10,7 @@ import tempfile
 CLIP = os.path.join(os.environ['DETECT_TEST_SAMPLES'], 'Megamind.avi')
 WIDTH, HEIGHT = 720, 528
 LONGEST_GAP = 5
+PATIENCE = 240  # seconds
 
 
 def run_clip(properties):
@@ -20,7 +21,7 @@ def run_clip(properties):
              *'! decodebin ! cudahaar ! videoconvert ! video/x-raw,format=GRAY8 ! tee name=t'
              ' ! queue ! detectjson ! filesink'.split(), 'location=' + lines.name,
              *f't. ! queue ! overlay mode=fill {properties} ! fdsink'.split()],
-            check=True, stdout=subprocess.PIPE).stdout
+            check=True, stdout=subprocess.PIPE, timeout=PATIENCE).stdout
         return [[(o['x'], o['y'], o['x'] + o['w'], o['y'] + o['h'])
                  for o in json.loads(line)['objects']] for line in lines], video
 
@@ -55,7 +56,8 @@ def is_hidden(video, frame, box):
 
 def main():
     if not (os.path.exists(CLIP) and shutil.which('gst-inspect-1.0') and
-            subprocess.run(['gst-inspect-1.0', '--exists', 'avdec_mpeg4']).returncode == 0):
+            subprocess.run(['gst-inspect-1.0', '--exists', 'avdec_mpeg4'],
+                           timeout=PATIENCE).returncode == 0):
         print('SKIP: needs Megamind.avi and gst-libav')
         return 77
     boxes, video = run_clip(' '.join(sys.argv[1:]))

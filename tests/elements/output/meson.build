@@ -1,22 +1,15 @@
-output_test_dep = declare_dependency(
-  link_with: static_library('outputsupport', 'support.c',
-    dependencies: [base_dep, check_dep]),
-  dependencies: [base_dep, check_dep])
-
-output_tests = {}
-foreach name : ['results', 'json', 'overlay', 'hiding'] + (analytics_dep.found() ? ['analytics'] : [])
-  output_tests += {name: executable(name, name + '.c',
-    dependencies: output_test_dep)}
-  test('output-' + name, output_tests[name],
-    env: test_env, depends: plugin, suite: 'output', timeout: 120)
+foreach name : ['detectjson', 'overlay', 'hiding', 'drawing']
+  on_any_backend += {'output-' + name:
+    executable(name, name + '.c', dependencies: [harness_dep, base_dep])}
 endforeach
 
-test('output-json-commas', find_program('with-commas'), args: output_tests['json'],
-  env: test_env, depends: plugin, suite: 'output')
+test('output-detectjson-commas', find_program('with-commas'),
+  args: on_any_backend['output-detectjson'],
+  env: backend_envs['cpu'], depends: plugin, suite: 'elements', timeout: 300)
 
-test('output-overlay-no-fonts', output_tests['overlay'],
-  env: test_env + {'FONTCONFIG_FILE': meson.current_source_dir() / 'no-fonts.conf'},
-  depends: plugin, suite: 'output', timeout: 120)
+test('output-overlay-no-fonts', on_any_backend['output-overlay'],
+  env: backend_envs['cpu'] + {'FONTCONFIG_FILE': meson.current_source_dir() / 'no-fonts.conf'},
+  depends: plugin, suite: 'elements', timeout: 300)
 
 test('output-megamind', python, args: files('megamind.py'),
-  env: test_env, depends: plugin, suite: ['output', 'slow'], timeout: 300)
+  env: test_env, depends: plugin, suite: ['elements', 'slow'], timeout: 300)

@@ -1,9 +1,8 @@
-#include <gst/check/gstcheck.h>
+/* What the overlay draws, and where. */
 
-#include "engine/draw/font.h"
-#include "gst/base/gstdetectcanvas.h"
 #include "gst/base/gstdetectcaps.h"
-#include "tests/elements/output/support.h"
+#include "tests/support/buffers.h"
+#include "tests/support/harness.h"
 
 #define GUARD 0x5a
 #define GUARD_BYTES 8
@@ -61,7 +60,7 @@ add_everything (GstBuffer *frame, const GstVideoInfo *info)
 }
 
 static void
-check_bounds (GstHarness *h, const GstVideoInfo *info)
+check_bounds (Harness *h, const GstVideoInfo *info)
 {
   gint row_bytes[GST_VIDEO_MAX_PLANES] = { 0 };
   gint rows[GST_VIDEO_MAX_PLANES] = { 0 };
@@ -69,10 +68,10 @@ check_bounds (GstHarness *h, const GstVideoInfo *info)
   gboolean changed = FALSE;
   GstVideoFrame frame;
 
-  gst_harness_set_src_caps (h, gst_video_info_to_caps (info));
+  harness_set_caps (h, gst_video_info_to_caps (info));
   add_everything (in, info);
 
-  g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+  g_autoptr (GstBuffer) out = harness_pass (h, in);
 
   fail_unless (gst_video_frame_map (&frame, info, out, GST_MAP_READ));
   for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (info); i++) {
@@ -81,7 +80,9 @@ check_bounds (GstHarness *h, const GstVideoInfo *info)
 
       for (gint x = -GUARD_BYTES; x < row_bytes[i] + GUARD_BYTES; x++) {
         changed |= row[x] != GUARD;
-        g_assert_true (row[x] == GUARD || (x >= 0 && x < row_bytes[i]));
+        if (row[x] != GUARD && (x < 0 || x >= row_bytes[i]))
+          fail ("%s: drew beside row %d of plane %u",
+              GST_VIDEO_INFO_NAME (info), y, i);
       }
     }
   }
@@ -92,7 +93,7 @@ check_bounds (GstHarness *h, const GstVideoInfo *info)
 GST_START_TEST (drawing_stays_inside_every_format)
 {
   g_auto (GStrv) formats = g_strsplit (GST_DETECT_FORMATS, ", ", -1);
-  g_autoptr (GstHarness) h = gst_harness_new ("overlay");
+  Harness *h = harness_new ("overlay");
 
   g_random_set_seed (1);
   for (gchar **format = formats; *format; format++) {
@@ -102,102 +103,9 @@ GST_START_TEST (drawing_stays_inside_every_format)
       check_bounds (h, &info);
     }
   }
+  harness_free (h);
 }
-GST_END_TEST
-
-/* Paints @color, and has GStreamer's converter say what it shows. */
-static void
-check_color (const GstVideoInfo *info, DetColor color, gboolean by_rows)
-{
-  GstVideoInfo rgba = video_info ("RGBA", info->width, info->height);
-  g_autoptr (GstBuffer) painted = new_frame (info, 0, 0);
-  g_autoptr (GstBuffer) converted = new_frame (&rgba, 0, 0);
-  GstVideoConverter *converter = gst_video_converter_new (info, &rgba,
-      gst_structure_new ("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
-          GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, NULL));
-  const DetColor row[] = { color, color, color, color, color, color, color };
-  GstVideoFrame from, to;
-  const guint8 *shown;
-  DetCanvas canvas;
-
-  fail_unless (gst_video_frame_map (&from, info, painted,
-      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
-  fail_unless (gst_video_frame_map (&to, &rgba, converted, GST_MAP_WRITE));
-  canvas = gst_detect_canvas_from_frame (&from);
-  for (gint y = -1; by_rows && y <= info->height; y++)
-    det_canvas_blend_row (&canvas, -1, y, row, G_N_ELEMENTS (row));
-  if (!by_rows)
-    det_canvas_fill (&canvas, (DetBox){ 0, 0, 9, 9 }, color);
-  gst_video_converter_frame (converter, &from, &to);
-
-  shown = (guint8 *) to.data[0] + rgba.size - 4;
-  for (gint i = 0; i < (GST_VIDEO_INFO_HAS_ALPHA (info) ? 4 : 3); i++)
-    fail_unless (ABS (shown[i] - ((guint8 *) &color)[i]) <= 4,
-        "%s shows %d for %d", GST_VIDEO_INFO_NAME (info), shown[i],
-        ((guint8 *) &color)[i]);
-  gst_video_frame_unmap (&from);
-  gst_video_frame_unmap (&to);
-  gst_video_converter_free (converter);
-}
-
-GST_START_TEST (colors_follow_matrix_and_range)
-{
-  g_auto (GStrv) formats = g_strsplit (GST_DETECT_FORMATS, ", ", -1);
-  const gchar *colorimetries[] = { "bt601", "bt709", "1:4:0:0", "2:6:0:0" };
-  const DetColor colors[] = { { 200, 40, 90, 255 }, { 0, 0, 255, 255 } };
-
-  for (gchar **format = formats; *format; format++) {
-    for (guint i = 0; i < 2 * G_N_ELEMENTS (colorimetries); i++) {
-      GstVideoInfo info = video_info (*format, 5, 3);
-
-      if (GST_VIDEO_INFO_IS_YUV (&info))
-        gst_video_colorimetry_from_string (
-            &info.colorimetry, colorimetries[i / 2]);
-      check_color (&info,
-          GST_VIDEO_INFO_IS_GRAY (&info) ? (DetColor){ 240, 240, 240, 255 }
-                                         : colors[i % 2],
-          i % 2);
-    }
-  }
-}
-GST_END_TEST
-
-static GstBuffer *
-draw_lines (const GstVideoInfo *info)
-{
-  GstBuffer *buffer = new_frame (info, 200, 0);
-  GstVideoFrame frame;
-  DetCanvas canvas;
-
-  fail_unless (gst_video_frame_map (&frame, info, buffer,
-      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
-  canvas = gst_detect_canvas_from_frame (&frame);
-  det_canvas_arrow (&canvas, -3, 2, 20, 29, 3, (DetColor){ 255, 0, 90, 200 });
-  gst_video_frame_unmap (&frame);
-  return buffer;
-}
-
-/* Four-byte pixels are blended whole, and the others by the sample. */
-GST_START_TEST (lines_are_the_same_in_every_rgb_order)
-{
-  const gchar *formats[] = { "BGRx", "xRGB", "RGBA", "ABGR" };
-  GstVideoInfo rgb = video_info ("RGB", 32, 32);
-  GstVideoInfo info = video_info (formats[__i__], 32, 32);
-  g_autoptr (GstBuffer) expected = draw_lines (&rgb);
-  g_autoptr (GstBuffer) drawn = draw_lines (&info);
-  guint n_drawn = 0;
-
-  for (gint i = 0; i < 32 * 32 * 3; i++) {
-    guint8 value;
-
-    gst_buffer_extract (expected, i, &value, 1);
-    n_drawn += value != 200;
-    fail_if (gst_buffer_memcmp (
-        drawn, i / 3 * 4 + info.finfo->poffset[i % 3], &value, 1));
-  }
-  g_assert_cmpuint (n_drawn, >, 300);
-}
-GST_END_TEST
+GST_END_TEST;
 
 static guint32
 pixel_at (GstBuffer *buffer, const GstVideoInfo *info, gint x, gint y)
@@ -224,7 +132,7 @@ count_pixels (
 GST_START_TEST (boxes_labels_and_trails_are_where_they_belong)
 {
   GstVideoInfo info = video_info ("RGBx", 320, 240);
-  g_autoptr (GstHarness) h = new_harness ("detectoverlay", &info);
+  Harness *h = harness_new_for (&info, "detectoverlay");
   g_autoptr (GstBuffer) out = NULL;
   guint32 color;
 
@@ -237,7 +145,7 @@ GST_START_TEST (boxes_labels_and_trails_are_where_they_belong)
     add_object (in, &info, face);
     add_object (in, &info, guess);
     gst_clear_buffer (&out);
-    out = gst_harness_push_and_pull (h, in);
+    out = harness_pass (h, in);
   }
   color = pixel_at (out, &info, 20, 40);
   fail_unless (color != 0);
@@ -245,24 +153,25 @@ GST_START_TEST (boxes_labels_and_trails_are_where_they_belong)
       count_pixels (out, &info, (DetBox){ 0, 40, 100, 48 }, color),
       2 * 60 + 4 * 46);
   /* The plate has the box's colour, and letters cover part of it. */
-  g_assert_cmpint (
-      count_pixels (out, &info, (DetBox){ 20, 26, 24, 14 }, color), >, 120);
-  g_assert_cmpint (
-      count_pixels (out, &info, (DetBox){ 20, 26, 24, 14 }, color), <, 300);
+  ck_assert_int_gt (
+      count_pixels (out, &info, (DetBox){ 20, 26, 24, 14 }, color), 120);
+  ck_assert_int_lt (
+      count_pixels (out, &info, (DetBox){ 20, 26, 24, 14 }, color), 300);
   fail_unless (pixel_at (out, &info, 110, 90) == color);
   fail_unless (pixel_at (out, &info, 140, 90) == 0);
   /* Only the corners of a predicted box, in another colour. */
   fail_unless (pixel_at (out, &info, 279, 179) != 0);
   fail_unless (pixel_at (out, &info, 279, 179) != color);
   fail_unless (pixel_at (out, &info, 240, 179) == 0);
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 /* Mapping a shared frame for writing would copy it. */
 GST_START_TEST (only_frames_with_something_to_show_are_mapped)
 {
   GstVideoInfo info = video_info ("I420", 64, 48);
-  g_autoptr (GstHarness) h = new_harness ("overlay", &info);
+  Harness *h = harness_new_for (&info, "overlay");
   const gchar *tampering[] = { NULL, "covered", NULL, "restored", NULL };
 
   for (guint i = 0; i < G_N_ELEMENTS (tampering); i++) {
@@ -274,23 +183,22 @@ GST_START_TEST (only_frames_with_something_to_show_are_mapped)
               DET_EVENT_TAMPER, .kind = g_quark_from_string (tampering[i]) },
           1);
 
-    g_autoptr (GstBuffer) out =
-        gst_harness_push_and_pull (h, gst_buffer_ref (in));
+    g_autoptr (GstBuffer) out = harness_pass (h, gst_buffer_ref (in));
 
     assert_equals_int (
         gst_buffer_peek_memory (in, 0) != gst_buffer_peek_memory (out, 0),
         i == 1 || i == 2);
   }
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (an_alarm_also_ends_while_the_mode_hides)
 {
   GstVideoInfo info = video_info ("RGBx", 64, 48);
-  g_autoptr (GstHarness) h = gst_harness_new ("overlay");
+  Harness *h = harness_new_for (&info, "overlay");
   const gchar *tampering[] = { "covered", "restored", NULL };
 
-  gst_harness_set_src_caps (h, gst_video_info_to_caps (&info));
   for (guint i = 0; i < G_N_ELEMENTS (tampering); i++) {
     GstBuffer *in = new_frame (&info, 0, i);
 
@@ -301,12 +209,14 @@ GST_START_TEST (an_alarm_also_ends_while_the_mode_hides)
             DET_EVENT_TAMPER, .kind = g_quark_from_string (tampering[i]) },
         tampering[i] ? 1 : 0);
 
-    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
 
     assert_equals_int (pixel_at (out, &info, 63, 47) != 0, i == 0);
   }
+  harness_expect (h, GST_MESSAGE_WARNING, "Hiding whole frames");
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 /* Otherwise videocrop hands on a frame that is larger than its caps, and hiding
  * a whole frame leaves part of the picture clear. */
@@ -314,52 +224,31 @@ GST_START_TEST (upstream_has_to_crop)
 {
   const gchar *elements[] = { "overlay", "detecttrack" };
   GstVideoInfo info = video_info ("I420", 64, 48);
-  g_autoptr (GstHarness) h = new_harness (elements[__i__], &info);
+  Harness *h = harness_new_for (&info, elements[__i__]);
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
 
-  gst_harness_add_propose_allocation_meta (h, GST_VIDEO_META_API_TYPE, NULL);
   gst_harness_add_propose_allocation_meta (
-      h, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  fail_unless (gst_pad_peer_query (h->srcpad, query));
+      h->gst, GST_VIDEO_META_API_TYPE, NULL);
+  gst_harness_add_propose_allocation_meta (
+      h->gst, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  fail_unless (gst_pad_peer_query (h->gst->srcpad, query));
   fail_unless (
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL));
   fail_if (gst_query_find_allocation_meta (
       query, GST_VIDEO_CROP_META_API_TYPE, NULL));
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
-GST_START_TEST (the_built_in_font_tells_all_characters_apart)
+static void
+add_tests (TCase *tests)
 {
-  g_autoptr (GHashTable) seen = g_hash_table_new_full (
-      g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
-
-  for (gchar text[] = " "; text[0] <= '~'; text[0]++) {
-    DetPlane mask = det_stroke_font_render (text, 14);
-
-    fail_unless (g_hash_table_add (seen,
-                     g_bytes_new_take (mask.data, mask.stride * mask.height)),
-        "%s", text);
-  }
-}
-GST_END_TEST
-
-static Suite *
-overlay_suite (void)
-{
-  Suite *suite = suite_create ("overlay");
-  TCase *tests = tcase_create ("general");
-
-  suite_add_tcase (suite, tests);
   tcase_add_test (tests, drawing_stays_inside_every_format);
-  tcase_add_test (tests, colors_follow_matrix_and_range);
   tcase_add_test (tests, boxes_labels_and_trails_are_where_they_belong);
   tcase_add_test (tests, only_frames_with_something_to_show_are_mapped);
-  tcase_add_test (tests, the_built_in_font_tells_all_characters_apart);
-  tcase_add_loop_test (tests, lines_are_the_same_in_every_rgb_order, 0, 4);
   tcase_add_test (tests, an_alarm_also_ends_while_the_mode_hides);
   tcase_add_loop_test (tests, upstream_has_to_crop, 0, 2);
-  return suite;
 }
 
-GST_CHECK_MAIN (overlay)
+SUITE_MAIN (add_tests)

@@ -1,16 +1,13 @@
 if 'detectmqttsink' not in elements
-  test('mqtt', find_program('sh'), suite: 'publish',
-    args: ['-c', 'echo "SKIP: built without libmosquitto"; exit 77'])
+  test('publish', skip, args: 'built without libmosquitto', suite: 'elements')
   subdir_done()
 endif
 
-test('outbox', executable('outbox', 'outbox.c', outbox_sources,
-    dependencies: engine_dep),
-  suite: 'publish')
+on_any_backend += {'publish-outbox':
+  executable('outbox', 'outbox.c', outbox_sources, dependencies: harness_dep)}
 
+sink = static_library('sink', 'sink.c', dependencies: harness_dep)
 foreach name : ['delivery', 'security']
-  test('mqtt-' + name, executable(name, name + '.c', broker_sources, 'sink.c',
-      dependencies: [element_test_dep, mosquitto_dep],
-      export_dynamic: true),
-    env: test_env, depends: plugin, suite: 'publish', timeout: 300)
+  on_any_backend += {'publish-' + name: executable(name, name + '.c',
+    link_with: sink, dependencies: [harness_dep, broker_dep], export_dynamic: true)}
 endforeach

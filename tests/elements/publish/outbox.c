@@ -1,6 +1,7 @@
 /* The queue's rules, without a broker. */
 
 #include "gst/publish/outbox.h"
+#include "tests/support/suite.h"
 
 static void
 add (GstDetectOutbox *outbox, guint number, gboolean has_events)
@@ -9,27 +10,26 @@ add (GstDetectOutbox *outbox, guint number, gboolean has_events)
       outbox, (const gchar *) &number, sizeof number, has_events);
 }
 
-static void
-test_poison_line_is_given_up (void)
+GST_START_TEST (a_line_that_always_fails_is_given_up)
 {
   GstDetectOutbox outbox = { .capacity = 5 };
 
   add (&outbox, 0, TRUE);
   add (&outbox, 1, TRUE);
   for (guint i = 0; i < GST_DETECT_OUTBOX_MAX_FAILURES; i++) {
-    g_assert_cmpuint (gst_detect_outbox_take (&outbox)->order, ==, 0);
-    g_assert_cmpuint (gst_detect_outbox_take (&outbox)->order, ==, 1);
+    assert_equals_int (gst_detect_outbox_take (&outbox)->order, 0);
+    assert_equals_int (gst_detect_outbox_take (&outbox)->order, 1);
     gst_detect_outbox_recall (&outbox);
   }
-  g_assert_cmpuint (outbox.counts.dropped_events, ==, 1);
-  g_assert_cmpuint (gst_detect_outbox_take (&outbox)->order, ==, 1);
+  assert_equals_int (outbox.counts.dropped_events, 1);
+  assert_equals_int (gst_detect_outbox_take (&outbox)->order, 1);
   gst_detect_outbox_drop_all (&outbox);
 }
+GST_END_TEST;
 
 /* Whatever happens, lines leave in order, all are accounted for, and no event
  * is dropped while a frame waits. */
-static void
-test_random_history (void)
+GST_START_TEST (any_history_keeps_the_rules)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   GstDetectOutbox outbox = { .capacity = 30 };
@@ -45,35 +45,36 @@ test_random_history (void)
     if (action < 40) {
       add (&outbox, added++, g_rand_boolean (random));
       if (counts->dropped_events > dropped_events)
-        g_assert_cmpuint (outbox.frames.length, ==, 0);
+        assert_equals_int (outbox.frames.length, 0);
     } else if (action < 70) {
       if ((line = gst_detect_outbox_take (&outbox)))
         line->id = (gint) line->order;
     } else if (action < 98) {
       if ((line = g_queue_peek_head (&outbox.in_flight))) {
-        g_assert_cmpint (line->id, >, last_confirmed);
+        ck_assert_int_gt (line->id, last_confirmed);
         last_confirmed = line->id;
         gst_detect_outbox_confirm (&outbox, line->id);
       }
     } else {
       gst_detect_outbox_recall (&outbox);
     }
-    g_assert_cmpuint (counts->queued, <=, 30 + GST_DETECT_OUTBOX_MAX_IN_FLIGHT);
+    ck_assert_int_le (counts->queued, 30 + GST_DETECT_OUTBOX_MAX_IN_FLIGHT);
   }
 
   gst_detect_outbox_drop_all (&outbox);
-  g_assert_cmpuint (counts->queued, ==, 0);
-  g_assert_cmpuint (counts->dropped_events, >, 0);
-  g_assert_cmpuint (
-      counts->published + counts->dropped_frames + counts->dropped_events, ==,
+  assert_equals_int (counts->queued, 0);
+  ck_assert_int_gt (counts->dropped_events, 0);
+  assert_equals_int (
+      counts->published + counts->dropped_frames + counts->dropped_events,
       added);
 }
+GST_END_TEST;
 
-int
-main (int argc, char **argv)
+static void
+add_tests (TCase *tests)
 {
-  g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/outbox/poison-line", test_poison_line_is_given_up);
-  g_test_add_func ("/outbox/random-history", test_random_history);
-  return g_test_run ();
+  tcase_add_test (tests, a_line_that_always_fails_is_given_up);
+  tcase_add_test (tests, any_history_keeps_the_rules);
 }
+
+SUITE_MAIN (add_tests)

@@ -11,20 +11,6 @@
   "allow_anonymous true\ncafile ca.pem\ncertfile server.pem\n" \
   "keyfile server.key\n"
 
-static Broker *broker;
-
-static void
-set_up (void)
-{
-  broker = broker_new ();
-}
-
-static void
-tear_down (void)
-{
-  broker_free (broker);
-}
-
 static void
 start_with_login (void)
 {
@@ -57,23 +43,22 @@ start_with_tls (const gchar *listener)
 static void
 expect_delivery (const gchar *properties)
 {
-  g_autoptr (Sink) sink = sink_new_playing (broker, properties);
+  g_autoptr (Harness) h = start_sink (properties);
 
-  sink_push_event (sink, 1);
+  push_event_line (h, 1);
   broker_expect (broker, "t event 1");
-  sink_expect_silence (sink);
+  harness_expect_silence (h);
 }
 
 static void
 expect_refusal (const gchar *properties, const gchar *words)
 {
-  g_autoptr (Sink) sink = sink_new_playing (broker, properties);
+  g_autoptr (Harness) h = start_sink (properties);
 
-  sink_expect (sink, GST_MESSAGE_ERROR, words);
-  while (gst_harness_push (sink->harness, gst_buffer_new_memdup ("{}", 2)) !=
-      GST_FLOW_ERROR)
-    g_usleep (G_TIME_SPAN_MILLISECOND);
-  assert_equals_uint64 (sink_get (sink, "published"), 0);
+  harness_await (h, GST_MESSAGE_ERROR, words);
+  WAIT_UNTIL (gst_harness_push (h->gst, gst_buffer_new_memdup ("{}", 2)) ==
+      GST_FLOW_ERROR);
+  assert_equals_uint64 (sink_count (h, "published"), 0);
 }
 
 GST_START_TEST (credentials_are_checked)
@@ -93,18 +78,19 @@ GST_END_TEST;
 GST_START_TEST (later_refusal_does_not_stop_the_video)
 {
   broker_start (broker, NULL);
-  g_autoptr (Sink) sink = sink_new_playing (broker, "");
+  Harness *h = start_sink ("");
 
-  sink_wait_for (sink, "connected", TRUE);
+  WAIT_UNTIL (sink_count (h, "connected"));
   broker_stop (broker, SIGKILL);
-  sink_expect (sink, GST_MESSAGE_WARNING, "Lost");
+  harness_await (h, GST_MESSAGE_WARNING, "Lost");
   start_with_login ();
-  sink_expect (sink, GST_MESSAGE_WARNING, "not authorised");
-  sink_push_event (sink, 1);
+  harness_await (h, GST_MESSAGE_WARNING, "not authorised");
+  push_event_line (h, 1);
 
   broker_stop (broker, SIGKILL);
   broker_start (broker, NULL);
   broker_expect (broker, "t event 1");
+  harness_free (h);
 }
 GST_END_TEST;
 
@@ -114,21 +100,21 @@ GST_START_TEST (password_is_never_shown)
   g_autofree gchar *log = NULL;
 
   start_with_login ();
-  g_autoptr (Sink) sink = sink_new (broker, "username=ann");
+  Harness *h = new_sink ("username=ann");
   g_autoptr (GstElement) pipeline = gst_pipeline_new (NULL);
   GParamSpec *password = g_object_class_find_property (
-      G_OBJECT_GET_CLASS (sink->element), "password");
+      G_OBJECT_GET_CLASS (h->element), "password");
 
   fail_if (password->flags & G_PARAM_READABLE);
   int terminal = dup (STDERR_FILENO);
   dup2 (creat (log_path, 0600), STDERR_FILENO);
   gst_debug_set_default_threshold (GST_LEVEL_TRACE);
 
-  gst_bin_add (GST_BIN (pipeline), sink->element);
+  gst_bin_add (GST_BIN (pipeline), h->element);
   gst_element_add_property_deep_notify_watch (pipeline, NULL, TRUE);
-  g_object_set (sink->element, "password", PASSWORD, NULL);
+  g_object_set (h->element, "password", PASSWORD, NULL);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
-  sink_wait_for (sink, "connected", TRUE);
+  WAIT_UNTIL (sink_count (h, "connected"));
   g_autofree gchar *graph = gst_debug_bin_to_dot_data (
       GST_BIN (pipeline), GST_DEBUG_GRAPH_SHOW_VERBOSE);
   gst_element_set_state (pipeline, GST_STATE_NULL);
@@ -138,6 +124,7 @@ GST_START_TEST (password_is_never_shown)
   fail_unless (g_file_get_contents (log_path, &log, NULL, NULL));
   fail_unless (strstr (graph, "ann") && !strstr (graph, "same"));
   fail_unless (strstr (log, "connected") && !strstr (log, "same"));
+  harness_free (h);
 }
 GST_END_TEST;
 
@@ -173,15 +160,15 @@ GST_END_TEST;
 GST_START_TEST (tls_reconnects)
 {
   start_with_tls (TLS_LISTENER);
-  g_autoptr (Sink) sink =
-      sink_new_playing (broker, "host=localhost ca-file=@/ca.pem");
+  Harness *h = start_sink ("host=localhost ca-file=@/ca.pem");
 
-  sink_wait_for (sink, "connected", TRUE);
+  WAIT_UNTIL (sink_count (h, "connected"));
   broker_stop (broker, SIGKILL);
-  sink_push_event (sink, 1);
-  sink_expect (sink, GST_MESSAGE_WARNING, "Lost");
+  push_event_line (h, 1);
+  harness_await (h, GST_MESSAGE_WARNING, "Lost");
   broker_start (broker, TLS_LISTENER);
   broker_expect (broker, "t event 1");
+  harness_free (h);
 }
 GST_END_TEST;
 
@@ -190,11 +177,12 @@ GST_START_TEST (topics_stay_text)
   const gchar *topic = "cámaras/\"门\" %s ! $(x)/\\";
 
   broker_start (broker, NULL);
-  g_autoptr (Sink) sink = sink_new (broker, "status-topic=s");
+  Harness *h = new_sink ("status-topic=s");
 
-  g_object_set (sink->element, "status-topic", topic, NULL);
-  gst_element_set_state (sink->element, GST_STATE_PAUSED);
+  g_object_set (h->element, "status-topic", topic, NULL);
+  gst_element_set_state (h->element, GST_STATE_PAUSED);
   broker_expect (broker, "%s online", topic);
+  harness_free (h);
 }
 GST_END_TEST;
 
@@ -223,25 +211,19 @@ GST_START_TEST (bad_settings_are_named)
 
   broker_start (broker, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autoptr (Sink) sink = sink_new (broker, cases[i].others);
+    g_autoptr (Harness) h = new_sink (cases[i].others);
 
-    g_object_set (sink->element, cases[i].property, cases[i].value, NULL);
-    assert_equals_int (gst_element_set_state (sink->element, GST_STATE_PAUSED),
-        GST_STATE_CHANGE_FAILURE);
-    sink_expect (sink, GST_MESSAGE_ERROR, cases[i].words);
+    g_object_set (h->element, cases[i].property, cases[i].value, NULL);
+    harness_fail_to_start (h);
+    harness_expect (h, GST_MESSAGE_ERROR, cases[i].words);
   }
 }
 GST_END_TEST;
 
-static Suite *
-security_suite (void)
+static void
+add_tests (TCase *tests)
 {
-  Suite *suite = suite_create ("security");
-  TCase *tests = tcase_create ("general");
-
-  broker_require ();
-  suite_add_tcase (suite, tests);
-  tcase_add_checked_fixture (tests, set_up, tear_down);
+  add_broker_fixture (tests);
   tcase_add_test (tests, credentials_are_checked);
   tcase_add_test (tests, later_refusal_does_not_stop_the_video);
   tcase_add_test (tests, password_is_never_shown);
@@ -250,7 +232,6 @@ security_suite (void)
   tcase_add_test (tests, tls_reconnects);
   tcase_add_test (tests, topics_stay_text);
   tcase_add_test (tests, bad_settings_are_named);
-  return suite;
 }
 
-GST_CHECK_MAIN (security);
+SUITE_MAIN (add_tests)

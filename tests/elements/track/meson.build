@@ -1,3 +1,6 @@
-test('tracking',
-  executable('tracking', 'tracking.c', dependencies: element_test_dep),
-  env: track_env, depends: plugin, suite: 'track', timeout: 120)
+visit = static_library('visit', 'visit.c', dependencies: harness_dep)
+
+foreach name : ['tracking', 'config-and-state']
+  on_any_backend += {'track-' + name:
+    executable(name, name + '.c', link_with: visit, dependencies: harness_dep)}
+endforeach

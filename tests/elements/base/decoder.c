@@ -1,10 +1,8 @@
 /* Frames that NVIDIA's decoder leaves in CUDA memory give the same boxes as
  * when they are downloaded. DETECT_TEST_H264 names a short clip with faces or
- * people.
- */
+ * people. */
 
-#include "tests/elements/detect/fixture.h"
-#include "tests/support/backend.h"
+#include "tests/support/playback.h"
 
 #define DECODER "parsebin ! h264parse ! nvh264dec"
 #define BOTH "cudahaar backend=cuda ! cudahog backend=cuda name=last"
@@ -14,15 +12,14 @@
 static gchar *
 detect (const gchar *chain, const gchar *counted_as)
 {
-  g_autoptr (GstElement) pipeline =
-      launch ("filesrc name=file ! %s ! detectjson ! fakesink name=out", chain);
-  g_autoptr (GstElement) file =
-      gst_bin_get_by_name (GST_BIN (pipeline), "file");
+  g_autoptr (GstElement) pipeline = playback_new (
+      "filesrc name=file ! %s ! detectjson ! fakesink name=out", chain);
+  GstElement *file = element_named (pipeline, "file");
 
   g_object_set (file, "location", g_getenv ("DETECT_TEST_H264"), NULL);
 
-  gchar *json = play_to_text (pipeline);
-  fail_unless_equals_int (element_stat (pipeline, "last", counted_as),
+  gchar *json = playback_to_text (pipeline);
+  assert_equals_int (element_stat (pipeline, "last", counted_as),
       element_stat (pipeline, "last", "frames"));
   assert_contains (json, "\"label\"");
   return json;
@@ -39,7 +36,7 @@ GST_START_TEST (cuda_memory_gives_the_boxes_of_a_download)
   fail_unless (g_str_equal (in_place, downloaded));
   fail_unless (g_str_equal (shared, downloaded));
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (the_cpu_reads_cuda_memory)
 {
@@ -50,36 +47,26 @@ GST_START_TEST (the_cpu_reads_cuda_memory)
 
   fail_unless (g_str_equal (mapped, downloaded));
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (an_overlay_gets_system_memory)
 {
   g_free (detect ("decodebin ! " BOTH " ! overlay", "uploads"));
 }
-END_TEST;
+GST_END_TEST;
 
-static Suite *
-make_suite (void)
+static void
+add_tests (TCase *tests)
 {
+  if (!g_getenv ("DETECT_TEST_H264"))
+    test_skip ("DETECT_TEST_H264 does not name an H.264 clip");
   if (!gst_registry_check_feature_version (
           gst_registry_get (), "nvh264dec", 1, 22, 0))
     test_skip ("GStreamer has no nvh264dec here");
 
-  Suite *suite = suite_create ("decoder");
-  TCase *tests = tcase_create ("general");
-
-  suite_add_tcase (suite, tests);
   tcase_add_test (tests, cuda_memory_gives_the_boxes_of_a_download);
   tcase_add_test (tests, the_cpu_reads_cuda_memory);
   tcase_add_test (tests, an_overlay_gets_system_memory);
-  return suite;
 }
 
-int
-main (int argc, char **argv)
-{
-  if (!g_getenv ("DETECT_TEST_H264"))
-    test_skip ("DETECT_TEST_H264 does not name an H.264 clip");
-
-  return fixture_run (make_suite, argc, argv);
-}
+SUITE_MAIN (add_tests)

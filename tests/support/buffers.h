@@ -1,15 +1,21 @@
-/* Frames with results on them, for the tests and the benchmark. */
+/* Video frames, and results on them. Benchmarks use these too, so nothing here
+ * needs a running test. */
 
 #pragma once
 
-#include <gst/check/gstharness.h>
-
 #include "gst/results/gstdetectresults.h"
+
+#define FRAME_RATE 25
+#define FRAME_DURATION (GST_SECOND / FRAME_RATE)
 
 GstVideoInfo video_info (const gchar *format, gint width, gint height);
 
-/* Every byte is @fill. Frames are 40 ms apart. */
+/* Every byte is @fill, and the timestamp is that of frame @number. */
 GstBuffer *new_frame (const GstVideoInfo *info, guint8 fill, guint number);
+
+/* @value has the format's depth; @x and @y count the component's samples. */
+void set_sample (
+    GstVideoFrame *frame, gint component, gint x, gint y, gint value);
 
 DetObject make_object (const gchar *label, gint x, gint y, gint w, gint h);
 
@@ -17,10 +23,6 @@ DetObject make_object (const gchar *label, gint x, gint y, gint w, gint h);
 void add_object (GstBuffer *buffer, const GstVideoInfo *info, DetObject object);
 
 DetResults *read_results (GstBuffer *buffer, const GstVideoInfo *info);
-
-GstHarness *new_harness (const gchar *launch_line, const GstVideoInfo *info);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, gst_harness_teardown)
 
 #define OBJECT(results, index) \
   (&g_array_index ((results)->objects, DetObject, index))

@@ -2,7 +2,8 @@
  * lost, and backend=cuda stops with the driver's error. Frames show where they
  * were scanned, since only the CPU finds their targets. */
 
-#include "tests/elements/detect/on-stand-in.h"
+#include "tests/support/on-stand-in.h"
+#include "tests/support/targets.h"
 
 #define FRAMES 6
 
@@ -14,23 +15,23 @@ typedef struct {
 static Outcome
 run_frames (const gchar *chain)
 {
-  g_autoptr (Rig) rig = rig_new ("%s", chain);
+  g_autoptr (Harness) h = harness_new ("%s", chain);
   Outcome outcome = { 0 };
   GstBuffer *frame;
   const gchar *text;
 
-  rig_set_video (rig, "I420", 80, 32, "");
+  harness_set_video (h, "I420", 80, 32, "");
   for (gint i = 0; i < FRAMES; i++)
-    rig_push_target (rig, 8 + 8 * i, 8);
-  gst_harness_push_event (rig->harness, gst_event_new_eos ());
+    push_target (h, 8 + 8 * i, 8);
+  harness_push_eos (h);
 
-  while ((frame = gst_harness_try_pull (rig->harness))) {
-    const gchar *found = describe (frame);
+  while ((frame = gst_harness_try_pull (h->gst))) {
+    const gchar *found = describe_boxes (frame);
 
-    fail_unless_equals_uint64 (
+    assert_equals_uint64 (
         GST_BUFFER_PTS (frame), outcome.frames * FRAME_DURATION);
     if (*found || outcome.on_cpu) {
-      fail_unless_equals_string (found, target_at (8 + 8 * outcome.frames, 8));
+      assert_equals_string (found, target_at (8 + 8 * outcome.frames, 8));
       outcome.on_cpu++;
     }
     outcome.frames++;
@@ -38,8 +39,7 @@ run_frames (const gchar *chain)
   }
 
   GstMessage *message;
-  while ((message = gst_bus_pop_filtered (
-              rig->bus, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR))) {
+  while ((message = harness_pop_message (h, HARNESS_PROBLEMS))) {
     text = message_text (message);
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING) {
       outcome.warning = text;
@@ -52,15 +52,6 @@ run_frames (const gchar *chain)
   return outcome;
 }
 
-static const gchar *
-name_of (CUresult result)
-{
-  const gchar *name;
-
-  cuGetErrorName (result, &name);
-  return name;
-}
-
 static const StandInFailure failures[] = {
   { CUDA_ERROR_NO_DEVICE, "cuInit", 0, TRUE },
   { CUDA_ERROR_NO_BINARY_FOR_GPU, "cuModuleLoad", 0, TRUE },
@@ -71,58 +62,54 @@ static const StandInFailure failures[] = {
 
 GST_START_TEST (a_working_driver_is_used)
 {
-  Outcome outcome = run_frames (fixture_detector (__i__, "backend=auto"));
+  Outcome outcome = run_frames (square_detector (__i__, "backend=auto"));
 
-  fail_unless_equals_int (outcome.frames, FRAMES);
-  fail_unless_equals_int (outcome.on_cpu + outcome.warnings, 0);
+  assert_equals_int (outcome.frames, FRAMES);
+  assert_equals_int (outcome.on_cpu + outcome.warnings, 0);
   fail_unless (stand_in_count_calls ("cuLaunchKernel") >= FRAMES);
-  assert_driver_is_clean ();
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (auto_goes_on_with_the_cpu)
 {
   for (Detector detector = 0; detector < N_DETECTORS; detector++) {
     stand_in_plan_failure (failures[__i__]);
 
-    Outcome outcome = run_frames (fixture_detector (detector, "backend=auto"));
+    Outcome outcome = run_frames (square_detector (detector, "backend=auto"));
 
-    fail_unless_equals_int (outcome.frames, FRAMES);
-    fail_unless_equals_int (outcome.on_cpu, FRAMES - failures[__i__].first);
-    fail_unless_equals_int (outcome.warnings, 1);
-    assert_contains (outcome.warning, name_of (failures[__i__].result));
+    assert_equals_int (outcome.frames, FRAMES);
+    assert_equals_int (outcome.on_cpu, FRAMES - failures[__i__].first);
+    assert_equals_int (outcome.warnings, 1);
+    assert_contains (
+        outcome.warning, driver_error_name (failures[__i__].result));
     fail_if (outcome.error);
     assert_driver_is_clean ();
   }
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (cuda_stops_with_the_drivers_error)
 {
   stand_in_plan_failure (failures[__i__]);
-  {
-    g_autoptr (GstElement) pipeline = launch ("videotestsrc ! %s ! fakesink",
-        fixture_detector (HAAR, "backend=cuda"));
+  g_autoptr (GstElement) pipeline = playback_new (
+      "videotestsrc ! %s ! fakesink", square_detector (HAAR, "backend=cuda"));
 
-    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
-    g_autoptr (GstMessage) error = gst_bus_timed_pop_filtered (
-        pipeline->bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR);
-    gst_element_set_state (pipeline, GST_STATE_NULL);
-    assert_contains (message_text (error), name_of (failures[__i__].result));
-  }
-  assert_driver_is_clean ();
+  const gchar *error = playback_await_error (pipeline);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  assert_contains (error, driver_error_name (failures[__i__].result));
 }
-END_TEST;
+GST_END_TEST;
 
 static void
 check_outcome (const Outcome *outcome, gboolean may_fall_back, guint elements,
     const StandInFailure *failure)
 {
-  const gchar *name = name_of (failure->result);
+  const gchar *name = driver_error_name (failure->result);
 
   if (!may_fall_back) {
-    fail_unless_equals_int (outcome->on_cpu + outcome->warnings, 0);
+    assert_equals_int (outcome->on_cpu + outcome->warnings, 0);
     if (outcome->frames < FRAMES)
       assert_contains (outcome->error, name);
     return;
@@ -130,7 +117,7 @@ check_outcome (const Outcome *outcome, gboolean may_fall_back, guint elements,
 
   fail_if (outcome->error, "call %u: %s", failure->first,
       GST_STR_NULL (outcome->error));
-  fail_unless_equals_int (outcome->frames, FRAMES);
+  assert_equals_int (outcome->frames, FRAMES);
   fail_unless (outcome->warnings <= elements);
   if (outcome->warnings > 0 || outcome->on_cpu > 0)
     assert_contains (outcome->warning, name);
@@ -147,16 +134,15 @@ GST_START_TEST (every_call_fails_in_turn)
     guint elements;
     gboolean may_fall_back, lasting;
   } cases[] = {
-    { fixture_detector (HAAR, "backend=auto"), 1, TRUE, FALSE },
-    { fixture_detector (HOG, "backend=auto"), 1, TRUE, FALSE },
-    { fixture_detector (HAAR, "backend=auto max-in-flight=1 motion-gate=true"),
+    { square_detector (HAAR, "backend=auto"), 1, TRUE, FALSE },
+    { square_detector (HOG, "backend=auto"), 1, TRUE, FALSE },
+    { square_detector (HAAR, "backend=auto max-in-flight=1 motion-gate=true"),
         1, TRUE, TRUE },
-    { fixture_text ("%s ! %s", pyramid, fixture_detector (HOG, "backend=auto")),
+    { text_printf ("%s ! %s", pyramid, square_detector (HOG, "backend=auto")),
         2, TRUE, TRUE },
-    { fixture_text (
-          "%s ! %s", pyramid, fixture_detector (HAAR, "backend=auto")),
+    { text_printf ("%s ! %s", pyramid, square_detector (HAAR, "backend=auto")),
         2, TRUE, FALSE },
-    { fixture_detector (HAAR, "backend=cuda"), 1, FALSE, FALSE },
+    { square_detector (HAAR, "backend=cuda"), 1, FALSE, FALSE },
   };
   StandInFailure failure = { .lasting = cases[__i__].lasting };
   guint noticed = 0;
@@ -180,7 +166,7 @@ GST_START_TEST (every_call_fails_in_turn)
       noticed);
   fail_unless (noticed > failure.first / 2);
 }
-END_TEST;
+GST_END_TEST;
 
 static guint
 count_allocations (void)
@@ -193,54 +179,47 @@ count_allocations (void)
 
 GST_START_TEST (a_long_run_allocates_nothing_more)
 {
-  {
-    g_autoptr (Rig) rig = rig_new ("cudapyramid backend=cuda ! %s ! %s",
-        fixture_detector (HAAR, "backend=cuda"),
-        fixture_detector (HOG, "backend=cuda"));
+  Harness *h = harness_new ("cudapyramid backend=cuda ! %s ! %s",
+      square_detector (HAAR, "backend=cuda"),
+      square_detector (HOG, "backend=cuda"));
 
-    for (guint i = 0; i < 1000; i++) {
-      if (i == 20)
-        stand_in_reset ();
-      rig_process (rig, rig_frame (rig));
-    }
-    fail_unless_equals_int (count_allocations (), 0);
-    fail_unless_equals_int (stand_in_count_calls ("cuMemcpy2D"), 980);
+  for (guint i = 0; i < 1000; i++) {
+    if (i == 20)
+      stand_in_reset ();
+    find_boxes (h, new_ground_frame (h));
   }
-  assert_driver_is_clean ();
+  assert_equals_int (count_allocations (), 0);
+  assert_equals_int (stand_in_count_calls ("cuMemcpy2D"), 980);
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 /* A stream that falls behind must not allocate, and so stall the others. */
 GST_START_TEST (a_burst_after_a_calm_start_allocates_nothing)
 {
-  {
-    g_autoptr (Rig) rig = rig_new (
-        "%s", fixture_detector (__i__, "backend=cuda max-in-flight=8"));
+  Harness *h = harness_new (
+      "%s", square_detector (__i__, "backend=cuda max-in-flight=8"));
 
-    for (guint i = 0; i < 8; i++)
-      rig_process (rig, rig_frame (rig));
-    stand_in_reset ();
+  for (guint i = 0; i < 8; i++)
+    find_boxes (h, new_ground_frame (h));
+  stand_in_reset ();
 
-    gulong stall = gst_pad_add_probe (rig->harness->sinkpad,
-        GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER, NULL, NULL, NULL);
-    for (guint i = 0; i < 8; i++)
-      rig_push_target (rig, 8, 8);
-    gst_pad_remove_probe (rig->harness->sinkpad, stall);
-    for (guint i = 0; i < 8; i++)
-      rig_pull (rig);
-    fail_unless_equals_int (count_allocations (), 0);
-  }
-  assert_driver_is_clean ();
+  gulong stall = gst_pad_add_probe (h->gst->sinkpad,
+      GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER, NULL, NULL, NULL);
+  for (guint i = 0; i < 8; i++)
+    push_target (h, 8, 8);
+  gst_pad_remove_probe (h->gst->sinkpad, stall);
+  for (guint i = 0; i < 8; i++)
+    pull_boxes (h);
+  assert_equals_int (count_allocations (), 0);
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
-static Suite *
-make_suite (void)
+static void
+add_tests (TCase *tests)
 {
-  Suite *suite = suite_create ("driver-faults");
-  TCase *tests = tcase_create ("general");
-
-  suite_add_tcase (suite, tests);
+  tcase_add_checked_fixture (tests, NULL, assert_driver_is_clean);
   tcase_add_loop_test (tests, a_working_driver_is_used, 0, N_DETECTORS);
   tcase_add_loop_test (
       tests, auto_goes_on_with_the_cpu, 0, G_N_ELEMENTS (failures));
@@ -250,11 +229,6 @@ make_suite (void)
   tcase_add_test (tests, a_long_run_allocates_nothing_more);
   tcase_add_loop_test (
       tests, a_burst_after_a_calm_start_allocates_nothing, 0, N_DETECTORS);
-  return suite;
 }
 
-int
-main (int argc, char **argv)
-{
-  return fixture_run (make_suite, argc, argv);
-}
+SUITE_MAIN (add_tests)

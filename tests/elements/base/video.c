@@ -1,6 +1,6 @@
 /* Every kind of video gives the boxes of its targets. */
 
-#include "tests/elements/detect/fixture.h"
+#include "tests/support/targets.h"
 
 static const gchar *const formats[] = { "GRAY8", "NV12", "NV21", "I420", "YV12",
   "Y42B", "Y444", "YUY2", "UYVY", "RGB", "BGR", "RGBx", "BGRx", "xRGB", "xBGR",
@@ -22,53 +22,53 @@ pad_rows_and_planes (GstVideoInfo *info, gint extra)
 GST_START_TEST (every_format_width_and_stride)
 {
   static const gint widths[] = { 96, 97, 99, 719 };
-  g_autoptr (Rig) rig = rig_new ("%s", fixture_detector (__i__, ""));
+  Harness *h = harness_new ("%s", square_detector (__i__, ""));
 
   for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
     for (guint w = 0; w < G_N_ELEMENTS (widths); w++) {
       gint right = (widths[w] - 24) / 8 * 8;
 
-      rig_set_video (rig, formats[f], widths[w], 65, "");
+      harness_set_video (h, formats[f], widths[w], 65, "");
       for (gint extra = 0; extra <= 26; extra += 26) {
-        pad_rows_and_planes (&rig->info, extra);
+        pad_rows_and_planes (&h->info, extra);
 
-        GstBuffer *frame = rig_frame (rig);
-        paint_target (frame, &rig->info, 8, 8, TARGET);
-        paint_target (frame, &rig->info, right, 40, TARGET);
+        GstBuffer *frame = new_ground_frame (h);
+        paint_target (frame, &h->info, 8, 8, TARGET);
+        paint_target (frame, &h->info, right, 40, TARGET);
         if (extra == 0)
           gst_buffer_remove_meta (
               frame, &gst_buffer_get_video_meta (frame)->meta);
 
-        const gchar *found = rig_process (rig, frame);
+        const gchar *found = find_boxes (h, frame);
         fail_unless (found ==
-                fixture_text (
-                    "%s; %s", target_at (8, 8), target_at (right, 40)),
+                text_printf ("%s; %s", target_at (8, 8), target_at (right, 40)),
             "%s, %d wide, %d more a row: %s", formats[f], widths[w], extra,
             found);
       }
     }
   }
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 /* A cascade ignores a square that is less than 22 above its ground. */
 GST_START_TEST (gray_values_are_right_in_every_format)
 {
-  g_autoptr (Rig) rig = rig_new ("%s", fixture_detector (HAAR, ""));
+  Harness *h = harness_new ("%s", square_detector (HAAR, ""));
 
   for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
-    rig_set_video (rig, formats[f], 96, 64, "");
+    harness_set_video (h, formats[f], 96, 64, "");
 
-    GstBuffer *frame = rig_frame (rig);
-    paint (frame, &rig->info, (DetBox){ 12, 12, 8, 8 }, GROUND + 90, GROUND,
-        GROUND);
-    paint (frame, &rig->info, (DetBox){ 52, 12, 8, 8 }, GROUND, GROUND,
+    GstBuffer *frame = new_ground_frame (h);
+    paint (
+        frame, &h->info, (DetBox){ 12, 12, 8, 8 }, GROUND + 90, GROUND, GROUND);
+    paint (frame, &h->info, (DetBox){ 52, 12, 8, 8 }, GROUND, GROUND,
         GROUND + 140);
-    fail_unless (
-        rig_process (rig, frame) == target_at (8, 8), "%s", formats[f]);
+    fail_unless (find_boxes (h, frame) == target_at (8, 8), "%s", formats[f]);
   }
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (limited_range_is_expanded)
 {
@@ -89,148 +89,148 @@ GST_START_TEST (limited_range_is_expanded)
   const gint faint = GROUND + 20;
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autoptr (Rig) rig =
-        rig_new ("%s", fixture_detector (HAAR, cases[i].property));
+    g_autoptr (Harness) h =
+        harness_new ("%s", square_detector (HAAR, cases[i].property));
 
-    rig_set_video (rig, cases[i].format, 96, 64, cases[i].caps);
+    harness_set_video (h, cases[i].format, 96, 64, cases[i].caps);
 
-    GstBuffer *frame = rig_frame (rig);
-    paint (frame, &rig->info, (DetBox){ 12, 12, 8, 8 }, faint, faint, faint);
-    fail_unless_equals_string (
-        rig_process (rig, frame), cases[i].expanded ? target_at (8, 8) : "");
+    GstBuffer *frame = new_ground_frame (h);
+    paint (frame, &h->info, (DetBox){ 12, 12, 8, 8 }, faint, faint, faint);
+    assert_equals_string (
+        find_boxes (h, frame), cases[i].expanded ? target_at (8, 8) : "");
   }
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (size_changes_with_frames_in_flight)
 {
   static const DetSize sizes[] = { { 96, 64 }, { 320, 240 }, { 48, 40 },
     { 640, 48 }, { 96, 64 } };
-  g_autoptr (Rig) rig =
-      rig_new ("%s", fixture_detector (__i__, "max-in-flight=4"));
+  Harness *h = harness_new ("%s", square_detector (__i__, "max-in-flight=4"));
 
   for (guint i = 0; i < 3 * G_N_ELEMENTS (sizes); i++) {
     DetSize size = sizes[i / 3];
 
     if (i % 3 == 0)
-      rig_set_video (rig, i % 2 ? "NV12" : "BGR", size.width, size.height, "");
-    rig_push_target (rig, size.width - 24, size.height - 24);
+      harness_set_video (
+          h, i % 2 ? "NV12" : "BGR", size.width, size.height, "");
+    push_target (h, size.width - 24, size.height - 24);
   }
   for (guint i = 0; i < 3 * G_N_ELEMENTS (sizes); i++)
-    fail_unless_equals_string (rig_pull (rig),
+    assert_equals_string (pull_boxes (h),
         target_at (sizes[i / 3].width - 24, sizes[i / 3].height - 24));
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (frames_smaller_than_the_window_pass)
 {
   static const DetSize sizes[] = { { 1, 1 }, { 15, 15 }, { 2, 300 },
     { 300, 2 } };
-  g_autoptr (Rig) rig = rig_new ("%s ! %s", fixture_element ("cudapyramid", ""),
-      fixture_detector (__i__, ""));
+  Harness *h = harness_new (
+      "%s ! %s", on_backend ("cudapyramid", ""), square_detector (__i__, ""));
 
   for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
-    rig_set_video (rig, "I420", sizes[i].width, sizes[i].height, "");
-    fail_unless_equals_string (rig_process (rig, rig_frame (rig)), "");
+    harness_set_video (h, "I420", sizes[i].width, sizes[i].height, "");
+    assert_equals_string (find_boxes (h, new_ground_frame (h)), "");
   }
-  rig_set_video (rig, "I420", 32, 32, "");
-  rig_push_target (rig, 8, 8);
-  fail_unless_equals_string (rig_pull (rig), target_at (8, 8));
+  harness_set_video (h, "I420", 32, 32, "");
+  push_target (h, 8, 8);
+  assert_equals_string (pull_boxes (h), target_at (8, 8));
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (boxes_are_in_stored_pixels)
 {
   static const gchar *const caps[] = { ",interlace-mode=interleaved",
     ",interlace-mode=mixed", ",pixel-aspect-ratio=16/11",
     ",pixel-aspect-ratio=1/2" };
-  g_autoptr (Rig) rig = rig_new ("%s", fixture_detector (__i__, ""));
+  Harness *h = harness_new ("%s", square_detector (__i__, ""));
 
   for (guint i = 0; i < G_N_ELEMENTS (caps); i++) {
-    rig_set_video (rig, "I420", 96, 64, caps[i]);
-    rig_push_target (rig, 56, 24);
-    fail_unless_equals_string (rig_pull (rig), target_at (56, 24));
+    harness_set_video (h, "I420", 96, 64, caps[i]);
+    push_target (h, 56, 24);
+    assert_equals_string (pull_boxes (h), target_at (56, 24));
   }
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (luma_may_span_memories)
 {
-  g_autoptr (Rig) rig = rig_new ("%s ! %s", fixture_element ("cudapyramid", ""),
-      fixture_detector (__i__, ""));
-  g_autoptr (GstBuffer) whole = rig_frame (rig);
+  Harness *h = harness_new (
+      "%s ! %s", on_backend ("cudapyramid", ""), square_detector (__i__, ""));
+  g_autoptr (GstBuffer) whole = new_ground_frame (h);
   const gsize cut = 96 * 31 + 5;
 
-  paint_target (whole, &rig->info, 24, 24, TARGET);
-  fail_unless_equals_string (
-      rig_process (rig,
+  paint_target (whole, &h->info, 24, 24, TARGET);
+  assert_equals_string (
+      find_boxes (h,
           gst_buffer_append (
               gst_buffer_copy_region (
                   whole, GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_DEEP, 0, cut),
               gst_buffer_copy_region (whole, GST_BUFFER_COPY_MEMORY, cut, -1))),
       target_at (24, 24));
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (pixels_are_not_copied_after_a_tee)
 {
-  g_autoptr (Rig) rig =
-      rig_new ("%s ! %s ! %s", fixture_element ("cudapyramid", ""),
-          fixture_detector (HAAR, ""), fixture_detector (HOG, ""));
+  Harness *h = harness_new ("%s ! %s ! %s", on_backend ("cudapyramid", ""),
+      square_detector (HAAR, ""), square_detector (HOG, ""));
 
   for (gint i = 0; i < 10; i++) {
-    g_autoptr (GstBuffer) other_branch = rig_frame (rig);
+    g_autoptr (GstBuffer) other_branch = new_ground_frame (h);
 
-    paint_target (other_branch, &rig->info, 8, 8, TARGET);
+    paint_target (other_branch, &h->info, 8, 8, TARGET);
 
     g_autoptr (GstBuffer) result =
-        gst_harness_push_and_pull (rig->harness, gst_buffer_ref (other_branch));
-    fail_unless_equals_pointer (gst_buffer_peek_memory (result, 0),
+        harness_pass (h, gst_buffer_ref (other_branch));
+    assert_equals_pointer (gst_buffer_peek_memory (result, 0),
         gst_buffer_peek_memory (other_branch, 0));
-    fail_unless_equals_string (
-        describe (result), "square 8,8 16x16; square 8,8 16x16");
-    fail_unless_equals_string (describe (other_branch), "");
+    assert_equals_string (
+        describe_boxes (result), "square 8,8 16x16; square 8,8 16x16");
+    assert_equals_string (describe_boxes (other_branch), "");
   }
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (a_short_buffer_is_an_error)
 {
-  g_autoptr (Rig) rig =
-      rig_new ("%s", fixture_detector (HAAR, "max-in-flight=1"));
+  Harness *h = harness_new ("%s", square_detector (HAAR, "max-in-flight=1"));
 
-  fail_unless_equals_int (
-      gst_harness_push (rig->harness,
+  assert_equals_int (
+      gst_harness_push (h->gst,
           gst_buffer_new_allocate (NULL, __i__ ? 96 * 64 - 1 : 0, NULL)),
       GST_FLOW_ERROR);
-  assert_contains (
-      pop_text (rig->bus, GST_MESSAGE_ERROR), "does not hold a 96x64 picture");
+  harness_expect (h, GST_MESSAGE_ERROR, "does not hold a 96x64 picture");
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
 GST_START_TEST (a_frame_past_the_limits_is_an_error)
 {
-  g_autoptr (Rig) rig =
-      rig_new ("%s", fixture_detector (HAAR, "max-in-flight=1 upscale=16"));
+  Harness *h =
+      harness_new ("%s", square_detector (HAAR, "max-in-flight=1 upscale=16"));
 
-  rig_set_video (rig, "GRAY8", 2000, 32, "");
-  fail_unless_equals_int (rig_push_target (rig, 8, 8), GST_FLOW_ERROR);
-  assert_contains (pop_text (rig->bus, GST_MESSAGE_ERROR), "32000x512");
+  harness_set_video (h, "GRAY8", 2000, 32, "");
+  assert_equals_int (push_target (h, 8, 8), GST_FLOW_ERROR);
+  harness_expect (h, GST_MESSAGE_ERROR, "32000x512");
 
   g_autoptr (GstCaps) wide =
       gst_caps_from_string ("video/x-raw,format=GRAY8,width=20000,height=8");
-  gst_harness_push_event (rig->harness, gst_event_new_caps (wide));
-  assert_contains (pop_text (rig->bus, GST_MESSAGE_ERROR), "20000x8");
+  gst_harness_push_event (h->gst, gst_event_new_caps (wide));
+  harness_expect (h, GST_MESSAGE_ERROR, "20000x8");
+  harness_free (h);
 }
-END_TEST;
+GST_END_TEST;
 
-static Suite *
-make_suite (void)
+static void
+add_tests (TCase *tests)
 {
-  Suite *suite = suite_create ("video");
-  TCase *tests = tcase_create ("general");
-
-  suite_add_tcase (suite, tests);
   tcase_add_loop_test (tests, every_format_width_and_stride, 0, N_DETECTORS);
   tcase_add_test (tests, gray_values_are_right_in_every_format);
   tcase_add_test (tests, limited_range_is_expanded);
@@ -243,11 +243,6 @@ make_suite (void)
   tcase_add_test (tests, pixels_are_not_copied_after_a_tee);
   tcase_add_loop_test (tests, a_short_buffer_is_an_error, 0, 2);
   tcase_add_test (tests, a_frame_past_the_limits_is_an_error);
-  return suite;
 }
 
-int
-main (int argc, char **argv)
-{
-  return fixture_run (make_suite, argc, argv);
-}
+SUITE_MAIN (add_tests)

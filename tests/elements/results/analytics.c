@@ -1,8 +1,10 @@
+/* Results in GstAnalytics' metas, to and from other people's elements. */
+
 #include <gst/analytics/analytics.h>
-#include <gst/check/gstcheck.h>
 
 #include "gst/results/gstdetectanalytics.h"
-#include "tests/elements/output/support.h"
+#include "tests/support/buffers.h"
+#include "tests/support/harness.h"
 
 static GstBuffer *
 new_analytics_frame (const GstVideoInfo *info, guint number)
@@ -31,10 +33,9 @@ read_detections (GstBuffer *buffer)
 GST_START_TEST (ioutracker_tracks_our_objects)
 {
   GstVideoInfo info = video_info ("I420", 320, 240);
-  g_autoptr (GstHarness) h =
-      new_harness ("ioutracker ! videoscale ! "
-                   "video/x-raw,width=160,height=120 ! detectjson",
-          &info);
+  Harness *h = harness_new_for (&info,
+      "ioutracker ! videoscale ! "
+      "video/x-raw,width=160,height=120 ! detectjson");
   g_autoptr (GRegex) two_tracks = g_regex_new (
       "\"objects\":\\[{[^}]*\"track\":(\\d+)},{[^}]*\"track\":(\\d+)}]", 0, 0,
       NULL);
@@ -47,7 +48,7 @@ GST_START_TEST (ioutracker_tracks_our_objects)
     add_object (in, &info, make_object ("face", 20 + i, 30, 41, 51));
     add_object (in, &info, make_object ("face", 200 - i, 30, 40, 50));
 
-    g_autoptr (GstBuffer) line = gst_harness_push_and_pull (h, in);
+    g_autoptr (GstBuffer) line = harness_pass (h, in);
 
     gst_buffer_extract (line, 0, text, sizeof text - 1);
 
@@ -60,18 +61,19 @@ GST_START_TEST (ioutracker_tracks_our_objects)
     assert_equals_string (parts[1], earliest[1]);
     assert_equals_string (parts[2], earliest[2]);
   }
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (our_tracker_takes_analytics_objects)
 {
   GstVideoInfo info = video_info ("GRAY8", 160, 120);
-  g_autoptr (GstHarness) h = new_harness ("detecttrack", &info);
+  Harness *h = harness_new_for (&info, "detecttrack");
   g_autoptr (GstBuffer) out = NULL;
 
   for (guint i = 0; i < 20; i++) {
     gst_clear_buffer (&out);
-    out = gst_harness_push_and_pull (h, new_analytics_frame (&info, i));
+    out = harness_pass (h, new_analytics_frame (&info, i));
   }
 
   g_autoptr (DetResults) results = read_results (out, &info);
@@ -83,20 +85,21 @@ GST_START_TEST (our_tracker_takes_analytics_objects)
   assert_equals_int (g_array_index (detections, DetObject, 0).track,
       OBJECT (results, 0)->track);
   assert_equals_int (gst_detect_analytics_count_entries (out), 3);
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (our_overlay_draws_analytics_objects)
 {
   GstVideoInfo info = video_info ("GRAY8", 160, 120);
-  g_autoptr (GstHarness) h = new_harness ("overlay", &info);
-  g_autoptr (GstBuffer) out =
-      gst_harness_push_and_pull (h, new_analytics_frame (&info, 0));
+  Harness *h = harness_new_for (&info, "overlay");
+  g_autoptr (GstBuffer) out = harness_pass (h, new_analytics_frame (&info, 0));
 
   fail_if (gst_buffer_memcmp (out, 79 * 160 + 59, "", 1) == 0);
   fail_unless (gst_buffer_memcmp (out, 80 * 160 + 60, "", 1) == 0);
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (an_object_counts_once_and_stays_removed)
 {
@@ -119,24 +122,16 @@ GST_START_TEST (an_object_counts_once_and_stays_removed)
   assert_equals_int (
       gst_detect_analytics_count_entries (buffer), foreign ? 3 : 1);
 }
-GST_END_TEST
+GST_END_TEST;
 
-static Suite *
-analytics_suite (void)
+static void
+add_tests (TCase *tests)
 {
-  Suite *suite = suite_create ("analytics");
-  TCase *tests = tcase_create ("general");
-
-  suite_add_tcase (suite, tests);
-  if (gst_registry_check_feature_version (
-          gst_registry_get (), "ioutracker", 1, 28, 0))
+  if (suite_has_element ("ioutracker"))
     tcase_add_test (tests, ioutracker_tracks_our_objects);
-  else
-    g_print ("SKIP: ioutracker needs GStreamer 1.28\n");
   tcase_add_test (tests, our_tracker_takes_analytics_objects);
   tcase_add_test (tests, our_overlay_draws_analytics_objects);
   tcase_add_loop_test (tests, an_object_counts_once_and_stays_removed, 0, 2);
-  return suite;
 }
 
-GST_CHECK_MAIN (analytics)
+SUITE_MAIN (add_tests)

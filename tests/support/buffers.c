@@ -1,4 +1,4 @@
-#include "tests/elements/output/support.h"
+#include "tests/support/buffers.h"
 
 #include <math.h>
 
@@ -9,7 +9,7 @@ video_info (const gchar *format, gint width, gint height)
 
   gst_video_info_set_format (
       &info, gst_video_format_from_string (format), width, height);
-  info.fps_n = 25;
+  info.fps_n = FRAME_RATE;
   return info;
 }
 
@@ -20,8 +20,25 @@ new_frame (const GstVideoInfo *info, guint8 fill, guint number)
 
   gst_detect_results_register ();
   gst_buffer_memset (buffer, 0, fill, info->size);
-  GST_BUFFER_PTS (buffer) = number * 40 * GST_MSECOND;
+  GST_BUFFER_PTS (buffer) = number * FRAME_DURATION;
   return buffer;
+}
+
+void
+set_sample (GstVideoFrame *frame, gint component, gint x, gint y, gint value)
+{
+  gint bytes = GST_VIDEO_FRAME_COMP_DEPTH (frame, component) > 8 ? 2 : 1;
+  guint8 *plane = frame->data[GST_VIDEO_FRAME_COMP_PLANE (frame, component)];
+  /* GStreamer gives the offset of P010's V in words, not in bytes. */
+  guint8 *sample = plane +
+      GST_ROUND_UP_N (GST_VIDEO_FRAME_COMP_POFFSET (frame, component), bytes) +
+      y * GST_VIDEO_FRAME_COMP_STRIDE (frame, component) +
+      x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component);
+
+  if (bytes == 1)
+    *sample = value;
+  else
+    GST_WRITE_UINT16_LE (sample, value << frame->info.finfo->shift[component]);
 }
 
 DetObject
@@ -50,13 +67,4 @@ read_results (GstBuffer *buffer, const GstVideoInfo *info)
 
   gst_detect_results_read (buffer, info, results);
   return results;
-}
-
-GstHarness *
-new_harness (const gchar *launch_line, const GstVideoInfo *info)
-{
-  GstHarness *harness = gst_harness_new_parse (launch_line);
-
-  gst_harness_set_src_caps (harness, gst_video_info_to_caps (info));
-  return harness;
 }

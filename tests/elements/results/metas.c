@@ -1,7 +1,10 @@
-#include <gst/check/gstcheck.h>
+/* Results on a buffer: written, read, replaced, and carried through a scaler.
+ */
+
 #include <gst/cudadetect/results.h>
 
-#include "tests/elements/output/support.h"
+#include "tests/support/buffers.h"
+#include "tests/support/harness.h"
 
 static GstVideoRegionOfInterestMeta *
 add_plain_roi (GstBuffer *buffer, const gchar *label, gint id)
@@ -18,10 +21,9 @@ GST_START_TEST (results_survive_conversion_and_scaling)
 {
   GstVideoInfo info = video_info ("I420", 320, 240);
   GstVideoInfo half = video_info ("RGB", 160, 120);
-  g_autoptr (GstHarness) h = new_harness (
+  Harness *h = harness_new_for (&info,
       "videoconvert ! video/x-raw,format=RGB "
-      "! videoscale ! capsfilter caps=video/x-raw,width=160,height=120",
-      &info);
+      "! videoscale ! capsfilter caps=video/x-raw,width=160,height=120");
   GstBuffer *in = new_frame (&info, 0, 0);
   DetObject face = make_object ("face", 40, 60, 80, 100);
   DetObject eye = make_object ("eye", 50, 70, 20, 10);
@@ -37,15 +39,15 @@ GST_START_TEST (results_survive_conversion_and_scaling)
   gst_detect_results_add_zones (
       in, &(DetZoneStatus){ face.label, TRUE, points, 2, 3, 4, 0 }, 1);
 
-  g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, in);
+  g_autoptr (GstBuffer) out = harness_pass (h, in);
   g_autoptr (DetResults) results = read_results (out, &half);
   const DetKeypoint *keypoint = (DetKeypoint *) results->keypoints->data;
   const DetZoneStatus *zone = (DetZoneStatus *) results->zones->data;
 
   fail_unless (results->searched->len == 3 && !results->scanned);
   assert_equals_int (results->objects->len, 2);
-  g_assert_cmpmem (&OBJECT (results, 0)->box, sizeof (DetBox),
-      (&(DetBox){ 20, 30, 40, 50 }), sizeof (DetBox));
+  fail_if (memcmp (&OBJECT (results, 0)->box, (&(DetBox){ 20, 30, 40, 50 }),
+      sizeof (DetBox)));
   assert_equals_float (OBJECT (results, 0)->confidence, 0.75);
   assert_equals_float (OBJECT (results, 0)->score, 1.5);
   assert_equals_int (OBJECT (results, 0)->neighbors, 12);
@@ -58,10 +60,13 @@ GST_START_TEST (results_survive_conversion_and_scaling)
       keypoint->scale == 2 && keypoint->response == 900 &&
       keypoint->sign == -1);
   fail_unless (zone->is_line && zone->in == 3 && zone->out == 4);
-  g_assert_cmpmem (
-      zone->points, zone->n_points * sizeof *points, points, sizeof points);
+  assert_equals_int (zone->n_points, G_N_ELEMENTS (points));
+  for (guint i = 0; i < G_N_ELEMENTS (points); i++)
+    fail_unless (
+        zone->points[i].x == points[i].x && zone->points[i].y == points[i].y);
+  harness_free (h);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (other_consumers_find_params_and_details)
 {
@@ -89,7 +94,7 @@ GST_START_TEST (other_consumers_find_params_and_details)
   fail_if (gst_detect_get_details (
       gst_detect_get_results (buffer), add_plain_roi (buffer, "car", 0)));
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (plain_rois_get_unique_ids_that_last)
 {
@@ -117,7 +122,7 @@ GST_START_TEST (plain_rois_get_unique_ids_that_last)
     add_object (buffer, &info, make_object ("face", 0, 0, 9, 9));
   }
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (replacing_keeps_adds_and_removes)
 {
@@ -144,7 +149,7 @@ GST_START_TEST (replacing_keeps_adds_and_removes)
   assert_equals_int (OBJECT (after, 0)->track, 3);
   fail_unless (OBJECT (after, 1)->id == 6 && objects[0].id == 6);
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (a_frame_that_lost_its_boxes_counts_as_unseen)
 {
@@ -161,7 +166,7 @@ GST_START_TEST (a_frame_that_lost_its_boxes_counts_as_unseen)
     add_object (buffer, &info, make_object ("person", 0, 0, 9, 9));
   }
 }
-GST_END_TEST
+GST_END_TEST;
 
 GST_START_TEST (events_reach_the_bus)
 {
@@ -185,22 +190,17 @@ GST_START_TEST (events_reach_the_bus)
   fail_unless (
       gst_structure_is_equal (gst_message_get_structure (message), expected));
 }
-GST_END_TEST
+GST_END_TEST;
 
-static Suite *
-results_suite (void)
+static void
+add_tests (TCase *tests)
 {
-  Suite *suite = suite_create ("results");
-  TCase *tests = tcase_create ("general");
-
-  suite_add_tcase (suite, tests);
   tcase_add_test (tests, results_survive_conversion_and_scaling);
   tcase_add_test (tests, other_consumers_find_params_and_details);
   tcase_add_test (tests, plain_rois_get_unique_ids_that_last);
   tcase_add_test (tests, replacing_keeps_adds_and_removes);
   tcase_add_test (tests, a_frame_that_lost_its_boxes_counts_as_unseen);
   tcase_add_test (tests, events_reach_the_bus);
-  return suite;
 }
 
-GST_CHECK_MAIN (results)
+SUITE_MAIN (add_tests)
