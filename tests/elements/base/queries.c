@@ -31,27 +31,48 @@ GST_START_TEST (latency_covers_the_work_and_the_depth)
 }
 GST_END_TEST;
 
-GST_START_TEST (allocation_counts_the_frames_in_flight)
+/* Downstream takes both metas, but upstream must be told of only one. Otherwise
+ * videocrop hands on a frame that is larger than its caps, and hiding a whole
+ * frame leaves part of the picture clear. */
+static GstQuery *
+query_allocation (Harness *h, gboolean need_pool)
 {
-  Harness *h =
-      harness_new ("%s ! %s", square_detector (HAAR, "max-in-flight=4"),
-          square_detector (HOG, "max-in-flight=3"));
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&h->info);
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
-  guint size, min;
+  GstQuery *query = gst_query_new_allocation (caps, need_pool);
 
   gst_harness_add_propose_allocation_meta (
       h->gst, GST_VIDEO_META_API_TYPE, NULL);
   gst_harness_add_propose_allocation_meta (
       h->gst, GST_VIDEO_CROP_META_API_TYPE, NULL);
   fail_unless (gst_pad_peer_query (h->gst->srcpad, query));
-  gst_query_parse_nth_allocation_pool (query, 0, NULL, &size, &min, NULL);
-  assert_equals_int (size, 96 * 64);
-  assert_equals_int (min, (4 + 2) + (3 + 2));
   fail_unless (
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL));
   fail_if (gst_query_find_allocation_meta (
       query, GST_VIDEO_CROP_META_API_TYPE, NULL));
+  return query;
+}
+
+GST_START_TEST (allocation_counts_the_frames_in_flight)
+{
+  Harness *h =
+      harness_new ("%s ! %s", square_detector (HAAR, "max-in-flight=4"),
+          square_detector (HOG, "max-in-flight=3"));
+  g_autoptr (GstQuery) query = query_allocation (h, TRUE);
+  guint size, min;
+
+  gst_query_parse_nth_allocation_pool (query, 0, NULL, &size, &min, NULL);
+  assert_equals_int (size, 96 * 64);
+  assert_equals_int (min, (4 + 2) + (3 + 2));
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (upstream_has_to_crop)
+{
+  GstVideoInfo info = video_info ("I420", 64, 48);
+  Harness *h = harness_new_for (&info, __i__ ? "detecttrack" : "overlay");
+
+  gst_query_unref (query_allocation (h, FALSE));
   harness_free (h);
 }
 GST_END_TEST;
@@ -84,6 +105,7 @@ add_tests (TCase *tests)
 {
   tcase_add_test (tests, latency_covers_the_work_and_the_depth);
   tcase_add_test (tests, allocation_counts_the_frames_in_flight);
+  tcase_add_loop_test (tests, upstream_has_to_crop, 0, 2);
   tcase_add_test (tests, cuda_memory_is_offered_only_if_downstream_takes_it);
 }
 

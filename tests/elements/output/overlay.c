@@ -218,29 +218,6 @@ GST_START_TEST (an_alarm_also_ends_while_the_mode_hides)
 }
 GST_END_TEST;
 
-/* Otherwise videocrop hands on a frame that is larger than its caps, and hiding
- * a whole frame leaves part of the picture clear. */
-GST_START_TEST (upstream_has_to_crop)
-{
-  const gchar *elements[] = { "overlay", "detecttrack" };
-  GstVideoInfo info = video_info ("I420", 64, 48);
-  Harness *h = harness_new_for (&info, elements[__i__]);
-  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
-
-  gst_harness_add_propose_allocation_meta (
-      h->gst, GST_VIDEO_META_API_TYPE, NULL);
-  gst_harness_add_propose_allocation_meta (
-      h->gst, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  fail_unless (gst_pad_peer_query (h->gst->srcpad, query));
-  fail_unless (
-      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL));
-  fail_if (gst_query_find_allocation_meta (
-      query, GST_VIDEO_CROP_META_API_TYPE, NULL));
-  harness_free (h);
-}
-GST_END_TEST;
-
 static void
 add_tests (TCase *tests)
 {
@@ -248,7 +225,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, boxes_labels_and_trails_are_where_they_belong);
   tcase_add_test (tests, only_frames_with_something_to_show_are_mapped);
   tcase_add_test (tests, an_alarm_also_ends_while_the_mode_hides);
-  tcase_add_loop_test (tests, upstream_has_to_crop, 0, 2);
 }
 
 SUITE_MAIN (add_tests)
