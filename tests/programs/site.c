@@ -25,6 +25,7 @@ spawn (
     g_subprocess_launcher_unsetenv (launcher, "GST_PLUGIN_PATH");
     g_subprocess_launcher_unsetenv (launcher, "GST_TRACERS");
     g_subprocess_launcher_unsetenv (launcher, "GST_REGISTRY");
+    g_subprocess_launcher_unsetenv (launcher, "LD_PRELOAD");
   }
   g_subprocess_launcher_set_cwd (launcher, broker->folder);
   g_subprocess_launcher_set_child_setup (
