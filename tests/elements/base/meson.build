@@ -1,4 +1,4 @@
-foreach name : ['video', 'flow', 'queries', 'churn']
+foreach name : ['video', 'flow', 'queries', 'churn', 'reporting']
   on_each_backend += {'base-' + name: executable(name, name + '.c', dependencies: harness_dep)}
 endforeach
 alone_on_gpu += 'base-churn'

@@ -63,6 +63,36 @@ GST_START_TEST (a_bad_change_is_undone_with_a_warning)
 }
 GST_END_TEST;
 
+static gpointer
+set_label (gpointer detector)
+{
+  g_object_set (detector, "label", "other", NULL);
+  return NULL;
+}
+
+GST_START_TEST (a_bad_change_leaves_that_of_another_thread)
+{
+  Harness *h = harness_new ("%s", square_detector (HAAR, "name=d"));
+  GObject *detector = G_OBJECT (harness_get (h, "d"));
+  g_autofree gchar *label = NULL;
+  guint interval;
+
+  /* Both threads' changes are then announced at once, as when they race. */
+  g_object_freeze_notify (detector);
+  g_object_set (detector, "detect-interval", 5, "model", "/no/such.xml", NULL);
+  g_thread_join (g_thread_new ("other", set_label, detector));
+  g_object_get (detector, "label", &label, NULL);
+  assert_equals_string (label, "other");
+  g_object_thaw_notify (detector);
+
+  harness_expect (h, GST_MESSAGE_WARNING, "such.xml");
+  g_object_get (detector, "detect-interval", &interval, NULL);
+  assert_equals_int (interval, 1);
+  assert_equals_string (find_target (h, 16, 8, TARGET), "other 16,8 16x16");
+  harness_free (h);
+}
+GST_END_TEST;
+
 GST_START_TEST (the_back_end_changes_without_losing_a_frame)
 {
   Harness *h = harness_new ("%s", square_detector (__i__, "name=d"));
@@ -86,6 +116,7 @@ static void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, the_model_changes_between_two_frames);
+  tcase_add_test (tests, a_bad_change_leaves_that_of_another_thread);
   tcase_add_test (tests, weights_and_their_window_change_together);
   tcase_add_loop_test (
       tests, a_bad_change_is_undone_with_a_warning, 0, N_DETECTORS);
