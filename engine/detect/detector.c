@@ -2,6 +2,18 @@
 
 #include "engine/base/box.h"
 
+GArray *
+det_model_list_labels (const DetModel *model, const DetSettings *settings)
+{
+  GArray *labels = g_array_new (FALSE, FALSE, sizeof (GQuark));
+
+  if (settings->label)
+    return g_array_append_val (labels, settings->label);
+  for (gchar **name = model->labels; *name; name++)
+    g_array_append_vals (labels, &(GQuark){ g_quark_from_string (*name) }, 1);
+  return labels;
+}
+
 DetDetector *
 det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error)

@@ -57,6 +57,10 @@ struct DetSearch {
   GArray *parents; /* gint: the id that each area came from, or DET_NONE */
 };
 
+/* The GQuarks of all that a detector with these @settings looks for. */
+GArray *det_model_list_labels (
+    const DetModel *model, const DetSettings *settings);
+
 /* It is tuned for @max_in_flight searches at once. */
 DetDetector *det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error);

@@ -1,6 +1,5 @@
 #include "engine/detect/model.h"
 
-#include "engine/base/arrays.h"
 #include "engine/base/lock.h"
 
 /* The models of files that are in use, so that many streams parse a file once.
@@ -18,7 +17,6 @@ model_new (const DetModelKind *kind)
   DetModel *model = g_malloc0 (kind->size);
 
   model->kind = kind;
-  model->labels = g_array_new (FALSE, FALSE, sizeof (GQuark));
   model->references = 1;
   return model;
 }
@@ -26,9 +24,8 @@ model_new (const DetModelKind *kind)
 void
 det_model_set_label (DetModel *model, const gchar *label)
 {
-  GQuark quark = g_quark_from_string (label);
-
-  g_array_append_val (g_array_set_size (model->labels, 0), quark);
+  g_strfreev (model->labels);
+  model->labels = g_strdupv ((gchar *[]){ (gchar *) label, NULL });
 }
 
 gboolean
@@ -36,7 +33,7 @@ det_model_equal (const DetModel *a, const DetModel *b)
 {
   return a == b ||
       (g_str_equal (a->digest, b->digest) &&
-          det_array_equal (a->labels, b->labels));
+          g_strv_equal ((gconstpointer) a->labels, (gconstpointer) b->labels));
 }
 
 DetModel *
@@ -57,7 +54,7 @@ det_model_unref (DetModel *model)
     return;
   shared = g_slist_remove (shared, model);
   model->kind->clear (model);
-  g_array_unref (model->labels);
+  g_strfreev (model->labels);
   g_free (model->digest);
   g_free (model->source);
   g_free (model);

@@ -44,7 +44,7 @@ typedef struct {
 
 struct DetModel {
   const DetModelKind *kind;
-  GArray *labels; /* GQuark: of each class that it tells apart */
+  GStrv labels; /* of each class that it tells apart */
   /* Equal for models that work alike, which may then share a device copy. */
   gchar *digest;
 

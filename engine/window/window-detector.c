@@ -150,6 +150,7 @@ add_objects (const WindowDetector *self, const WindowSearch *search,
 {
   const DetBox *area =
       &g_array_index (search->parent.areas, DetBox, level->area);
+  GQuark label = g_quark_from_string (self->parent.model->labels[0]);
 
   for (guint i = 0; i < self->groups->len; i++) {
     DetGroup group = g_array_index (self->groups, DetGroup, i);
@@ -159,7 +160,7 @@ add_objects (const WindowDetector *self, const WindowSearch *search,
 
     DetObject object = {
       .parent = g_array_index (search->parent.parents, gint, level->area),
-      .label = g_array_index (self->parent.model->labels, GQuark, 0),
+      .label = label,
       .box = det_plan_report_box (
           &search->plan, settings_of (search), search->parent.size, &group.box),
       .score = group.score,

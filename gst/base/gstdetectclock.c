@@ -99,8 +99,10 @@ gst_detect_clock_tick (GstDetectClock *self, const GstSegment *segment,
 
   GstClockTime elapsed = time_since_last_frame (
       self, segment->rate < 0, GST_BUFFER_PTS (buffer), period);
-  GstDetectTick tick = { (gdouble) elapsed / GST_SECOND, self->afresh };
+  GstDetectTick tick = { (gdouble) elapsed / GST_SECOND, self->time + elapsed,
+    self->afresh };
 
+  self->time = tick.time;
   self->afresh = FALSE;
   return tick;
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
   gdouble seconds; /* since the last frame, and above 0 */
+  GstClockTime time; /* the sum of those steps, free of rounding */
   gboolean afresh; /* after a seek, or first in its stream */
 } GstDetectTick;
 
@@ -14,7 +15,7 @@ typedef struct {
   /*< private >*/
   gboolean afresh;
   gchar *stream_id;
-  GstClockTime last_pts;
+  GstClockTime time, last_pts;
   GstClockTime guessed; /* time since then, in frames without a timestamp */
 } GstDetectClock;
 

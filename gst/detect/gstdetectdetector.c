@@ -160,7 +160,6 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
 {
   const DetectorJob *own = (const DetectorJob *) job;
   const GstDetectSetup *setup = own->setup;
-  const GArray *labels = setup->model->labels;
   GArray *objects = private_of (self)->objects;
 
   /* Ids last for one frame, so repeated objects need this frame's parents. */
@@ -168,12 +167,9 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
     gst_detect_relink_objects (objects, own->parents);
   job->n_results = objects->len;
 
-  if (setup->settings->label)
+  for (guint i = 0; i < setup->labels->len; i++)
     gst_detect_results_mark_searched (
-        job->buffer, setup->settings->label, own->scanned);
-  for (guint i = 0; !setup->settings->label && i < labels->len; i++)
-    gst_detect_results_mark_searched (
-        job->buffer, g_array_index (labels, GQuark, i), own->scanned);
+        job->buffer, g_array_index (setup->labels, GQuark, i), own->scanned);
   gst_detect_results_add_objects (
       job->buffer, &job->info, (DetObject *) objects->data, objects->len);
   gst_detect_post_objects (GST_BASE_TRANSFORM (self), setup->messages,

@@ -141,6 +141,7 @@ gst_detect_options_resolve (const GstDetectOptions *options,
       !kind->check_settings (setup->model, setup->settings, error))
     return NULL;
 
+  setup->labels = det_model_list_labels (setup->model, setup->settings);
   setup->within = label_quark (options->within);
   setup->interval = options->interval;
   setup->messages = options->messages;

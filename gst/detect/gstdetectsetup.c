@@ -20,6 +20,7 @@ clear_setup (gpointer data)
   if (self->settings)
     g_clear_pointer (&self->settings->mask, det_mask_unref);
   g_free (self->settings);
+  g_clear_pointer (&self->labels, g_array_unref);
   g_bytes_unref (self->hints);
   g_clear_pointer (&self->model, det_model_unref);
 }

@@ -15,6 +15,7 @@ typedef struct {
   DetModel *model;
   GBytes *hints; /* that it was read with */
   DetSettings *settings; /* of the model's kind */
+  GArray *labels; /* GQuark: all that it looks for */
   GQuark within;
   guint interval;
   GstDetectMessages messages;

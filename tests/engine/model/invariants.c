@@ -107,8 +107,8 @@ assert_hog (const DetWindowModel *model)
 const gchar *
 model_label (const DetWindowModel *model)
 {
-  g_assert_cmpuint (model->parent.labels->len, ==, 1);
-  return g_quark_to_string (g_array_index (model->parent.labels, GQuark, 0));
+  g_assert_cmpuint (g_strv_length (model->parent.labels), ==, 1);
+  return model->parent.labels[0];
 }
 
 void
