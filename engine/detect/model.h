@@ -40,8 +40,9 @@ typedef struct {
   /* Frees what was read, also after a failure. */
   void (*clear) (DetModel *model);
 
-  /* Optional: appends the labels that @settings ask for, if not the model's. */
-  void (*list_labels) (
+  /* Optional: appends the GQuarks that @settings ask for, and returns @labels.
+   */
+  GArray *(*list_labels) (
       const DetModel *model, const DetSettings *settings, GArray *labels);
   gboolean (*check_settings) (
       const DetModel *model, const DetSettings *settings, GError **error);
@@ -51,7 +52,7 @@ typedef struct {
 
 struct DetModel {
   const DetModelKind *kind;
-  GArray *labels; /* GQuark: of each class that it tells apart */
+  GStrv labels; /* of each class that it tells apart */
   /* Equal for models that work alike, which may then share a device copy. */
   gchar *digest;
 
@@ -65,10 +66,6 @@ struct DetModel {
 DetModel *det_model_read (const DetModelKind *kind, DetModelFile *file,
     gconstpointer hints, const gchar *label, GError **error);
 DetModel *det_model_new_builtin (const DetModelKind *kind, const gchar *name);
-
-/* The GQuarks of all that a detector with these @settings looks for. */
-GArray *det_model_list_labels (
-    const DetModel *model, const DetSettings *settings);
 
 /* For a model that is being read. */
 void det_model_set_label (DetModel *model, const gchar *label);

@@ -20,23 +20,26 @@ static const gchar *const coco_names[] = { "person", "bicycle", "car",
 G_STATIC_ASSERT (G_N_ELEMENTS (coco_names) == 80);
 
 void
-det_classes_name (const DetNetwork *network, GArray *labels)
+det_classes_name (DetModel *model)
 {
+  const DetNetwork *network = det_network_of (model);
   guint count = network->heads.n_classes;
-  GQuark *quarks = (GQuark *) g_array_set_size (labels, count)->data;
+  GStrv labels = g_new0 (gchar *, count + 1);
 
   for (guint i = 0; i < count; i++) {
-    g_autofree gchar *numbered = g_strdup_printf ("class-%u", i);
-
     if (network->class_names)
-      quarks[i] = g_quark_from_string (network->class_names[i]);
+      labels[i] = g_strdup (network->class_names[i]);
     else if (count == G_N_ELEMENTS (coco_names))
-      quarks[i] = g_quark_from_static_string (coco_names[i]);
+      labels[i] = g_strdup (coco_names[i]);
     else if (count > 1)
-      quarks[i] = g_quark_from_string (numbered);
+      labels[i] = g_strdup_printf ("class-%u", i);
     else if (network->heads.family == DET_FAMILY_YUNET)
-      quarks[i] = g_quark_from_static_string ("face");
+      labels[i] = g_strdup ("face");
+    else
+      labels[i] = g_strdup (model->labels[0]);
   }
+  g_strfreev (model->labels);
+  model->labels = labels;
 }
 
 /* The pieces of @text that are not blank, as valid UTF-8. */
@@ -76,10 +79,10 @@ det_classes_rename (const DetModel *model, const gchar *text,
 
   g_auto (GStrv) names =
       from_file ? split_names (lines, "\n") : split_names (text, ",;");
-  if (g_strv_length (names) != model->labels->len) {
+  if (g_strv_length (names) != g_strv_length (model->labels)) {
     g_set_error (error, DET_ERROR, DET_ERROR_SETTINGS,
         "class-names has %u names, but the model has %u classes",
-        g_strv_length (names), model->labels->len);
+        g_strv_length (names), g_strv_length (model->labels));
     return FALSE;
   }
   for (guint i = 0; names[i]; i++)
@@ -93,9 +96,9 @@ det_classes_choose (const DetModel *model, const gchar *text,
 {
   g_auto (GStrv) wanted = split_names (text, ",;");
   g_autofree const gchar **known =
-      g_new0 (const gchar *, model->labels->len + 1);
+      g_new0 (const gchar *, g_strv_length (model->labels) + 1);
 
-  for (guint i = 0; i < model->labels->len; i++)
+  for (guint i = 0; model->labels[i]; i++)
     known[i] = g_quark_to_string (settings->labels[i]);
 
   for (gchar **name = wanted; *name; name++) {

@@ -4,10 +4,10 @@
 
 #include "engine/neural/neural-model.h"
 
-/* Gives @labels a GQuark for each class: from the file, or "face", or COCO's
- * for 80 classes, or else "class-0" and so on. A network of one unnamed class
- * keeps the label that is there. */
-void det_classes_name (const DetNetwork *network, GArray *labels);
+/* Gives a model that is being read its labels: from the file, or "face", or
+ * COCO's for 80 classes, or else "class-0" and so on. A network of one unnamed
+ * class keeps the label that is there. */
+void det_classes_name (DetModel *model);
 
 /* Sets the labels of @settings from @names: a list with commas, or the path of
  * a file with one a line. */

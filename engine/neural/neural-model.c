@@ -22,8 +22,8 @@ det_neural_settings_for_model (const DetModel *model)
     .max_overlap = family_defaults[family].max_overlap,
   };
 
-  for (guint i = 0; i < model->labels->len; i++)
-    settings.labels[i] = g_array_index (model->labels, GQuark, i);
+  for (guint i = 0; model->labels[i]; i++)
+    settings.labels[i] = g_quark_from_string (model->labels[i]);
   return settings;
 }
 
@@ -41,7 +41,7 @@ read_network (
 
   self->network = det_network_from_onnx (file->bytes, error);
   if (self->network)
-    det_classes_name (self->network, model->labels);
+    det_classes_name (model);
   return self->network != NULL;
 }
 
@@ -64,14 +64,15 @@ clear (DetModel *model)
   g_clear_pointer (&((DetNeuralModel *) model)->network, det_network_unref);
 }
 
-static void
+static GArray *
 list_labels (const DetModel *model, const DetSettings *settings, GArray *labels)
 {
   const GQuark *wanted = ((const DetNeuralSettings *) settings)->labels;
 
-  for (guint i = 0; i < model->labels->len; i++)
+  for (guint i = 0; model->labels[i]; i++)
     if (wanted[i])
       g_array_append_val (labels, wanted[i]);
+  return labels;
 }
 
 static gboolean
