@@ -140,23 +140,10 @@ run_source_task (gpointer self)
   gst_pad_pause_task (GST_BASE_TRANSFORM_SRC_PAD (self));
 }
 
-/* Follows a change of device or of depth, once the frames in flight have left.
- */
-static GstFlowReturn
-open_for_buffer (GstDetectFilter *self, GstBuffer *buffer)
+static void
+open_worker (GstDetectFilter *self, DetDevice *device, guint depth)
 {
   GstDetectFilterPrivate *priv = private_of (self);
-  g_autoptr (DetDevice) device =
-      gst_detect_worker_choose_device (&priv->worker, buffer);
-
-  if (!device)
-    return GST_FLOW_ERROR;
-
-  guint depth = choose_depth (self, device->cuda_context != NULL);
-  if (gst_detect_worker_is_open (&priv->worker, device, depth))
-    return GST_FLOW_OK;
-  if (!gst_detect_queue_drain (&priv->queue))
-    return GST_FLOW_FLUSHING;
 
   GST_INFO_OBJECT (
       self, "working on %s, %u frames at a time", device->description, depth);
@@ -165,7 +152,32 @@ open_for_buffer (GstDetectFilter *self, GstBuffer *buffer)
   GST_OBJECT_LOCK (self);
   priv->depth = depth;
   GST_OBJECT_UNLOCK (self);
-  return GST_FLOW_OK;
+}
+
+/* Follows a change of device or depth, once the frames in flight have left. */
+static GstFlowReturn
+open_for_buffer (GstDetectFilter *self, GstBuffer *buffer)
+{
+  GstDetectFilterPrivate *priv = private_of (self);
+
+  /* The GPU may fail while they leave, so the choice is made again. */
+  for (gboolean drained = FALSE;; drained = TRUE) {
+    g_autoptr (DetDevice) device =
+        gst_detect_worker_choose_device (&priv->worker, buffer);
+
+    if (!device)
+      return GST_FLOW_ERROR;
+
+    guint depth = choose_depth (self, device->cuda_context != NULL);
+    if (gst_detect_worker_is_open (&priv->worker, device, depth))
+      return GST_FLOW_OK;
+    if (drained) {
+      open_worker (self, device, depth);
+      return GST_FLOW_OK;
+    }
+    if (!gst_detect_queue_drain (&priv->queue))
+      return GST_FLOW_FLUSHING;
+  }
 }
 
 /* Takes @buffer. */

@@ -13,7 +13,7 @@ scan_detector = executable('scan-detector', 'detector.c',
   dependencies: scan_scene_dep)
 foreach backend, env : backend_envs
   test('scan-detector-' + backend, scan_detector,
-    env: env, suite: ['engine', backend], timeout: 300)
+    env: env, suite: ['engine', 'sweep', backend], timeout: 300)
 endforeach
 
 scan_program = executable('scan', 'scan.c', dependencies: scan_scene_dep)
