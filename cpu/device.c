@@ -2,6 +2,7 @@
 
 #include "cpu/device.h"
 
+#include "cpu/draw/draw.h"
 #include "engine/base/cores.h"
 #include "engine/base/pool.h"
 
@@ -52,6 +53,7 @@ static const DetDeviceOps device_ops = {
   .keypoint_finder_new = det_cpu_keypoint_finder_new,
 #endif
   .heat_grid_new = det_cpu_heat_grid_new,
+  .draw = det_cpu_draw,
   .ref = device_ref,
   .unref = device_unref,
 };

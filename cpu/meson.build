@@ -18,6 +18,9 @@ tuned = [
   ['sieve', 'cascade/sieve-routines.c', '-funroll-loops', []],
   # No result changes without errno and traps, and the scalar loops vectorise.
   ['hog', 'hog/hog-routines.c', ['-fno-math-errno', '-fno-trapping-math'], unrolled],
+  # These loops need the unswitching and the vectors of -O3.
+  ['draw', ['draw/draw.c', 'draw/layer.c', 'draw/line.c', 'draw/obscure.c'], [],
+    ['optimization=3']],
 ]
 if with_avx2
   tuned += [

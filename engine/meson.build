@@ -2,7 +2,7 @@ engine_sources = files(
   'base/cores.c', 'base/error.c', 'base/file.c', 'base/keyfile.c', 'base/log.c',
   'base/polygon.c', 'base/pool.c', 'base/results.c', 'base/text.c',
 
-  'device/frame.c',
+  'device/drawing.c', 'device/frame.c',
 
   'storage/storage.c', 'storage/storage-list.c', 'storage/storage-xml.c',
   'storage/storage-yaml.c',

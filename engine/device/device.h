@@ -10,6 +10,7 @@
 #include "engine/device/picture.h"
 
 typedef struct DetDevice DetDevice;
+typedef struct DetDrawing DetDrawing;
 typedef struct DetFrame DetFrame;
 typedef struct DetHeatGrid DetHeatGrid;
 typedef struct DetKeypointFinder DetKeypointFinder;
@@ -26,6 +27,11 @@ typedef struct {
   DetKeypointFinder *(*keypoint_finder_new) (DetDevice *device, GError **error);
   DetHeatGrid *(*heat_grid_new) (
       DetDevice *device, gint columns, gint rows, GError **error);
+
+  /* Runs @drawing on @picture, of its format and size, and waits for that.
+   * Optional: NULL on CUDA, so the elements draw with a CPU device. */
+  gboolean (*draw) (DetDevice *device, const DetDrawing *drawing,
+      const DetPicture *picture, GError **error);
 
   /* Pinned or managed memory for input frames. NULL on the CPU. */
   gpointer (*input_alloc) (

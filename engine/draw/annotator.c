@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "engine/draw/lettering.h"
+#include "engine/draw/sizes.h"
 #include "engine/draw/trails.h"
 
 #define MAX_WORDS 3
@@ -45,11 +45,11 @@ typedef struct {
 } Caption;
 
 DetAnnotator *
-det_annotator_new (void)
+det_annotator_new (DetDevice *host)
 {
   DetAnnotator *annotator = g_new0 (DetAnnotator, 1);
 
-  annotator->lettering = det_lettering_new ();
+  annotator->lettering = det_lettering_new (host);
   annotator->trails = det_trails_new ();
   return annotator;
 }
@@ -69,7 +69,7 @@ det_annotator_forget_trails (DetAnnotator *annotator)
   annotator->trails = det_trails_new ();
 }
 
-gboolean
+void
 det_annotator_update (DetAnnotator *annotator,
     const DetAnnotatorSettings *settings, const DetResults *results,
     DetSize size, gdouble seconds)
@@ -83,12 +83,10 @@ det_annotator_update (DetAnnotator *annotator,
       annotator->tampering =
           event->kind == g_quark_try_string ("restored") ? 0 : event->kind;
   }
-  return results->objects->len > 0 || annotator->tampering ||
-      (settings->show_zones && results->zones->len > 0) ||
-      (settings->show_keypoints && results->keypoints->len > 0);
 }
 
-/* By its hash, so that all cameras agree, unless another label has that one. */
+/* The label's hash picks the colour, so that it is the same on all cameras. If
+ * another label has that colour, the next free one is taken. */
 static DetColor
 label_color (DetAnnotator *annotator, GQuark label)
 {
@@ -115,31 +113,30 @@ add_word (Caption *caption, const gchar *word, DetColor color)
 
 /* Moves the caption into the frame if it would stick out. */
 static void
-draw_caption (DetAnnotator *annotator, const DetCanvas *canvas,
+draw_caption (DetAnnotator *annotator, const DetDrawing *drawing,
     const Caption *caption, gint x, gint y)
 {
   gint width = 0;
 
   for (gint i = 0; i < caption->n_words; i++)
-    width += det_lettering_measure (annotator->lettering, canvas,
-        caption->words[i], caption->height, caption->colors[i]);
-  x = MAX (MIN (x, canvas->width - width), 0);
-  y = MAX (MIN (y, canvas->height - caption->height), 0);
+    width += det_lettering_measure (annotator->lettering, caption->words[i],
+        caption->height, caption->colors[i]);
+  x = MAX (MIN (x, drawing->width - width), 0);
+  y = MAX (MIN (y, drawing->height - caption->height), 0);
   for (gint i = 0; i < caption->n_words; i++)
-    x += det_lettering_draw (annotator->lettering, canvas, x, y,
-        caption->words[i], caption->height, caption->colors[i]);
+    x += det_lettering_draw (annotator->lettering, x, y, caption->words[i],
+        caption->height, caption->colors[i]);
 }
 
 static void
-draw_corners (
-    const DetCanvas *canvas, DetBox box, gint thickness, DetColor color)
+draw_corners (DetDrawing *drawing, DetBox box, gint thickness, DetColor color)
 {
   gint arm = MAX (MIN (box.width, box.height) / 4, thickness);
   DetSize arms[] = { { arm, thickness }, { thickness, arm } };
 
   for (gint corner = 0; corner < 4; corner++) {
     for (gint i = 0; i < 2; i++)
-      det_canvas_fill (canvas,
+      det_drawing_fill (drawing,
           (DetBox){ box.x + (corner & 1 ? box.width - arms[i].width : 0),
               box.y + (corner & 2 ? box.height - arms[i].height : 0),
               arms[i].width, arms[i].height },
@@ -148,30 +145,29 @@ draw_corners (
 }
 
 static void
-draw_box (
-    DetAnnotator *annotator, const DetCanvas *canvas, const DetObject *object)
+draw_box (DetAnnotator *annotator, DetDrawing *drawing, const DetObject *object)
 {
   DetColor color = label_color (annotator, object->label);
-  gint thickness = det_canvas_line_thickness (canvas);
+  gint thickness = det_line_thickness (drawing);
 
-  det_trails_draw (annotator->trails, canvas, object, color);
+  det_trails_draw (annotator->trails, drawing, object, color);
   if (object->predicted)
-    draw_corners (canvas, object->box, thickness, color);
+    draw_corners (drawing, object->box, thickness, color);
   else
-    det_canvas_outline (canvas, object->box, thickness, color);
+    det_drawing_outline (drawing, object->box, thickness, color);
 }
 
 static void
-draw_label (DetAnnotator *annotator, const DetCanvas *canvas,
+draw_label (DetAnnotator *annotator, DetDrawing *drawing,
     const DetObject *object, gboolean show_confidence)
 {
   DetColor color = label_color (annotator, object->label);
-  Caption caption = { .height = det_canvas_text_height (canvas) };
+  Caption caption = { .height = det_text_height (drawing) };
   gchar track[NUMBERS_SIZE], confidence[NUMBERS_SIZE];
   const DetBox *box = &object->box;
 
-  if (box->x >= canvas->width || box->x + box->width <= 0 ||
-      box->y >= canvas->height || box->y + box->height <= 0)
+  if (box->x >= drawing->width || box->x + box->width <= 0 ||
+      box->y >= drawing->height || box->y + box->height <= 0)
     return;
   add_word (&caption, g_quark_to_string (object->label), color);
   if (object->track != DET_NONE) {
@@ -183,33 +179,33 @@ draw_label (DetAnnotator *annotator, const DetCanvas *canvas,
         lround (100 * object->confidence));
     add_word (&caption, confidence, count_color);
   }
-  draw_caption (annotator, canvas, &caption, box->x, box->y - caption.height);
+  draw_caption (annotator, drawing, &caption, box->x, box->y - caption.height);
 }
 
 static DetPoint
-zone_corner (const DetCanvas *canvas, const DetZoneStatus *zone, guint index)
+zone_corner (const DetDrawing *drawing, const DetZoneStatus *zone, guint index)
 {
   DetPoint point = zone->points[index % zone->n_points];
 
-  return (DetPoint){ point.x * canvas->width, point.y * canvas->height };
+  return (DetPoint){ point.x * drawing->width, point.y * drawing->height };
 }
 
 static void
-draw_zone_outline (const DetCanvas *canvas, const DetZoneStatus *zone)
+draw_zone_outline (DetDrawing *drawing, const DetZoneStatus *zone)
 {
-  gint thickness = det_canvas_line_thickness (canvas);
+  gint thickness = det_line_thickness (drawing);
 
   for (guint i = zone->is_line ? 1 : 0; i < zone->n_points; i++) {
-    DetPoint a = zone_corner (canvas, zone, i + zone->n_points - 1);
-    DetPoint b = zone_corner (canvas, zone, i);
+    DetPoint a = zone_corner (drawing, zone, i + zone->n_points - 1);
+    DetPoint b = zone_corner (drawing, zone, i);
 
-    det_canvas_line (canvas, a.x, a.y, b.x, b.y, thickness, zone_color);
+    det_drawing_line (drawing, a.x, a.y, b.x, b.y, thickness, zone_color);
     if (zone->is_line) {
       /* The arrow points the way that counts as "in". */
       gdouble x = (a.x + b.x) / 2, y = (a.y + b.y) / 2;
       gdouble scale = 12 * thickness / hypot (b.x - a.x, b.y - a.y);
 
-      det_canvas_arrow (canvas, x, y, x - (b.y - a.y) * scale,
+      det_drawing_arrow (drawing, x, y, x - (b.y - a.y) * scale,
           y + (b.x - a.x) * scale, thickness, zone_color);
     }
   }
@@ -218,14 +214,14 @@ draw_zone_outline (const DetCanvas *canvas, const DetZoneStatus *zone)
 /* Above the zone's highest corner. */
 static void
 draw_zone_counts (
-    DetAnnotator *annotator, const DetCanvas *canvas, const DetZoneStatus *zone)
+    DetAnnotator *annotator, DetDrawing *drawing, const DetZoneStatus *zone)
 {
-  Caption caption = { .height = det_canvas_text_height (canvas) };
-  DetPoint top = { 0, canvas->height };
+  Caption caption = { .height = det_text_height (drawing) };
+  DetPoint top = { 0, drawing->height };
   gchar counts[NUMBERS_SIZE];
 
   for (guint i = 0; i < zone->n_points; i++) {
-    DetPoint corner = zone_corner (canvas, zone, i);
+    DetPoint corner = zone_corner (drawing, zone, i);
 
     if (corner.y < top.y)
       top = corner;
@@ -239,14 +235,14 @@ draw_zone_counts (
   if (zone->name)
     add_word (&caption, g_quark_to_string (zone->name), zone_color);
   add_word (&caption, counts, count_color);
-  draw_caption (annotator, canvas, &caption, top.x, top.y - caption.height);
+  draw_caption (annotator, drawing, &caption, top.x, top.y - caption.height);
 }
 
 static void
-draw_keypoint (const DetCanvas *canvas, const DetKeypoint *keypoint)
+draw_keypoint (DetDrawing *drawing, const DetKeypoint *keypoint)
 {
   const gdouble turn = 2 * G_PI / RING_CORNERS;
-  gdouble thickness = det_canvas_line_thickness (canvas) / 4.0 + 0.75;
+  gdouble thickness = det_line_thickness (drawing) / 4.0 + 0.75;
   gdouble x = keypoint->x + 0.5, y = keypoint->y + 0.5;
   DetPoint from = { fmax (2 * keypoint->scale, 3), 0 };
 
@@ -254,46 +250,49 @@ draw_keypoint (const DetCanvas *canvas, const DetKeypoint *keypoint)
     DetPoint to = { from.x * cos (turn) - from.y * sin (turn),
       from.x * sin (turn) + from.y * cos (turn) };
 
-    det_canvas_line (canvas, x + from.x, y + from.y, x + to.x, y + to.y,
+    det_drawing_line (drawing, x + from.x, y + from.y, x + to.x, y + to.y,
         thickness, keypoint->sign > 0 ? dark_blob_color : light_blob_color);
     from = to;
   }
 }
 
 static void
-draw_tamper_notice (DetAnnotator *annotator, const DetCanvas *canvas)
+draw_tamper_notice (DetAnnotator *annotator, DetDrawing *drawing)
 {
-  Caption caption = { .height = 2 * det_canvas_text_height (canvas) };
+  Caption caption = { .height = 2 * det_text_height (drawing) };
 
-  det_canvas_outline (canvas, (DetBox){ 0, 0, canvas->width, canvas->height },
-      2 * det_canvas_line_thickness (canvas), alarm_color);
+  det_drawing_outline (drawing,
+      (DetBox){ 0, 0, drawing->width, drawing->height },
+      2 * det_line_thickness (drawing), alarm_color);
   add_word (&caption, "Camera", alarm_color);
   add_word (&caption, g_quark_to_string (annotator->tampering), alarm_color);
-  draw_caption (annotator, canvas, &caption, 0, 0);
+  draw_caption (annotator, drawing, &caption, 0, 0);
 }
 
 /* All text comes after all lines, so that none is struck through. */
 void
 det_annotator_draw (DetAnnotator *annotator,
     const DetAnnotatorSettings *settings, const DetResults *results,
-    const DetCanvas *canvas)
+    DetDrawing *drawing)
 {
   const DetObject *objects = (const DetObject *) results->objects->data;
   const DetZoneStatus *zones = (const DetZoneStatus *) results->zones->data;
   guint n_zones = settings->show_zones ? results->zones->len : 0;
 
+  det_lettering_begin (annotator->lettering, drawing);
   for (guint i = 0; settings->show_keypoints && i < results->keypoints->len;
        i++)
-    draw_keypoint (canvas, &g_array_index (results->keypoints, DetKeypoint, i));
+    draw_keypoint (
+        drawing, &g_array_index (results->keypoints, DetKeypoint, i));
   for (guint i = 0; i < n_zones; i++)
-    draw_zone_outline (canvas, &zones[i]);
+    draw_zone_outline (drawing, &zones[i]);
   for (guint i = 0; i < results->objects->len; i++)
-    draw_box (annotator, canvas, &objects[i]);
+    draw_box (annotator, drawing, &objects[i]);
 
   for (guint i = 0; settings->show_labels && i < results->objects->len; i++)
-    draw_label (annotator, canvas, &objects[i], settings->show_confidence);
+    draw_label (annotator, drawing, &objects[i], settings->show_confidence);
   for (guint i = 0; i < n_zones; i++)
-    draw_zone_counts (annotator, canvas, &zones[i]);
+    draw_zone_counts (annotator, drawing, &zones[i]);
   if (annotator->tampering)
-    draw_tamper_notice (annotator, canvas);
+    draw_tamper_notice (annotator, drawing);
 }

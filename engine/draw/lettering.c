@@ -2,10 +2,8 @@
 
 #include "engine/draw/lettering.h"
 
-#include <string.h>
-
-#include "engine/draw/font.h"
 #include "engine/device/luma.h"
+#include "engine/draw/font.h"
 
 #define MAX_CHARACTERS 48
 #define MAX_CACHED_PLATES 2048
@@ -20,8 +18,10 @@ typedef struct {
 struct DetLettering {
   DetSystemFont *font; /* NULL for the built-in one */
   gboolean font_sought;
-  DetCanvasFormat format;
-  GHashTable *plates; /* from Key to DetCanvas */
+  DetDevice *host;
+  DetDrawing *drawing; /* borrowed */
+  DetPixelFormat format; /* of the plates */
+  GHashTable *plates; /* from Key to DetPicture */
   gsize n_pixels;
 };
 
@@ -51,10 +51,11 @@ key_free (gpointer key)
 }
 
 DetLettering *
-det_lettering_new (void)
+det_lettering_new (DetDevice *host)
 {
   DetLettering *lettering = g_new0 (DetLettering, 1);
 
+  lettering->host = host;
   lettering->plates =
       g_hash_table_new_full (key_hash, key_equal, key_free, g_free);
   return lettering;
@@ -92,7 +93,7 @@ static DetPlane
 render_mask (DetLettering *lettering, const gchar *text, gint height)
 {
 #ifdef HAVE_PANGO
-  /* Not sooner, since reading the system's fonts takes a while. */
+  /* On first use, since reading the system's fonts takes a while. */
   if (!lettering->font_sought)
     lettering->font = det_system_font_new ();
   lettering->font_sought = TRUE;
@@ -102,47 +103,78 @@ render_mask (DetLettering *lettering, const gchar *text, gint height)
   return det_stroke_font_render (text, height);
 }
 
-static DetCanvas *
+/* One block, for g_free(). */
+static DetPicture *
+new_plate (const DetPixelFormat *format, gint width, gint height)
+{
+  DetPicture shape = { .format = *format, .width = width, .height = height };
+  gsize offsets[DET_MAX_PLANES + 1] = { sizeof shape };
+
+  for (gint i = 0; i < format->n_planes; i++) {
+    DetPlane bytes = det_picture_plane (&shape, i);
+
+    shape.strides[i] = bytes.width;
+    offsets[i + 1] = offsets[i] + (gsize) bytes.width * bytes.height;
+  }
+  guint8 *block = g_malloc (offsets[format->n_planes]);
+
+  /* Some readers take the unused byte of RGBx for alpha. */
+  memset (block, 0xff, offsets[format->n_planes]);
+  for (gint i = 0; i < format->n_planes; i++)
+    shape.planes[i] = block + offsets[i];
+  return memcpy (block, &shape, sizeof shape);
+}
+
+static DetPicture *
 render_plate (DetLettering *lettering, const Key *key)
 {
   g_autofree gchar *text = make_printable (key->text);
+  g_autoptr (DetDrawing) drawing = det_drawing_new ();
   DetPlane mask = render_mask (lettering, text, key->height);
-  g_autofree DetColor *row = g_new (DetColor, mask.width);
-  gint padding = key->height / 6;
-  DetCanvas *plate = det_canvas_new (
-      &lettering->format, (mask.width + 2 * padding + 1) & ~1, key->height);
+  gint padding = key->height / 6, width = (mask.width + 2 * padding + 1) & ~1;
+  DetPicture *plate = new_plate (&lettering->format, width, key->height);
   DetColor color = key->color;
-  guint8 ink =
+  guint8 gray =
       det_luma_from_rgb (color.red, color.green, color.blue) > 128 ? 0 : 255;
+  DetInk inks[DET_LAYER_LEVELS];
 
-  color.alpha = 255;
-  det_canvas_fill (plate, (DetBox){ 0, 0, plate->width, plate->height }, color);
-  for (gint y = 0; y < mask.height; y++) {
-    for (gint x = 0; x < mask.width; x++)
-      row[x] = (DetColor){ ink, ink, ink, mask.data[y * mask.stride + x] };
-    det_canvas_blend_row (plate, padding, y, row, mask.width);
+  det_drawing_begin (drawing, &plate->format, width, key->height);
+  det_drawing_fill (drawing, (DetBox){ 0, 0, width, key->height }, color);
+  for (gint i = 0; i < DET_LAYER_LEVELS; i++)
+    inks[i] = det_drawing_ink (drawing, (DetColor){ gray, gray, gray, i });
+  for (gint x = 0; x < mask.width; x += DET_MAX_LAYER_SIDE) {
+    DetBox box = { padding + x, 0, MIN (mask.width - x, DET_MAX_LAYER_SIDE),
+      mask.height };
+
+    det_drawing_layer (drawing, box,
+        (DetLayer){
+            { mask.data + x, mask.stride, box.width, box.height }, inks });
   }
+  lettering->host->ops->draw (lettering->host, drawing, plate, NULL);
   g_free (mask.data);
   return plate;
 }
 
-static const DetCanvas *
-find_plate (DetLettering *lettering, const DetCanvas *canvas, const gchar *text,
-    gint height, DetColor color)
+void
+det_lettering_begin (DetLettering *lettering, DetDrawing *drawing)
 {
-  Key key = { (gchar *) text, (MAX (height, 1) + 1) & ~1, color };
-  DetCanvas *plate;
-
-  if (memcmp (&lettering->format, &canvas->format, sizeof canvas->format) !=
-          0 ||
+  lettering->drawing = drawing;
+  if (!det_pixel_format_equal (&lettering->format, &drawing->format) ||
       g_hash_table_size (lettering->plates) >= MAX_CACHED_PLATES ||
       lettering->n_pixels >= MAX_CACHED_PIXELS) {
     g_hash_table_remove_all (lettering->plates);
     lettering->n_pixels = 0;
-    lettering->format = canvas->format;
+    lettering->format = drawing->format;
   }
+}
 
-  plate = g_hash_table_lookup (lettering->plates, &key);
+static const DetPicture *
+find_plate (
+    DetLettering *lettering, const gchar *text, gint height, DetColor color)
+{
+  Key key = { (gchar *) text, (MAX (height, 1) + 1) & ~1, color };
+  DetPicture *plate = g_hash_table_lookup (lettering->plates, &key);
+
   if (!plate) {
     plate = render_plate (lettering, &key);
     key.text = g_strdup (text);
@@ -154,18 +186,18 @@ find_plate (DetLettering *lettering, const DetCanvas *canvas, const gchar *text,
 }
 
 gint
-det_lettering_draw (DetLettering *lettering, const DetCanvas *canvas, gint x,
-    gint y, const gchar *text, gint height, DetColor plate)
+det_lettering_draw (DetLettering *lettering, gint x, gint y, const gchar *text,
+    gint height, DetColor plate)
 {
-  const DetCanvas *source = find_plate (lettering, canvas, text, height, plate);
+  const DetPicture *source = find_plate (lettering, text, height, plate);
 
-  det_canvas_copy (canvas, x, y, source);
+  det_drawing_copy (lettering->drawing, x, y, source);
   return source->width;
 }
 
 gint
-det_lettering_measure (DetLettering *lettering, const DetCanvas *canvas,
-    const gchar *text, gint height, DetColor plate)
+det_lettering_measure (
+    DetLettering *lettering, const gchar *text, gint height, DetColor plate)
 {
-  return find_plate (lettering, canvas, text, height, plate)->width;
+  return find_plate (lettering, text, height, plate)->width;
 }

@@ -1,13 +1,6 @@
 engine_sources += files('annotator.c', 'font-stroke.c', 'lettering.c',
   'privacy.c', 'trails.c')
 
-# Their loops need the unswitching and the vectors of -O3.
-engine_libraries += static_library('pixels', 'canvas.c', 'line.c', 'obscure.c',
-  include_directories: project_includes,
-  dependencies: glib_dep,
-  override_options: ['optimization=3'],
-  pic: true)
-
 pango_dep = dependency('pangocairo', version: '>= 1.50', required: get_option('pango'))
 # Some systems have the pkg-config file without the headers.
 with_pango = pango_dep.found() and cc.check_header('pango/pangocairo.h',

@@ -31,7 +31,6 @@ typedef struct {
 
 struct DetPrivacy {
   GArray *held; /* Held */
-  GArray *boxes; /* DetBox */
   guint64 frame;
   gdouble seconds;
 };
@@ -42,7 +41,6 @@ det_privacy_new (void)
   DetPrivacy *privacy = g_new0 (DetPrivacy, 1);
 
   privacy->held = g_array_new (FALSE, FALSE, sizeof (Held));
-  privacy->boxes = g_array_new (FALSE, FALSE, sizeof (DetBox));
   return privacy;
 }
 
@@ -50,11 +48,11 @@ void
 det_privacy_free (DetPrivacy *privacy)
 {
   g_array_unref (privacy->held);
-  g_array_unref (privacy->boxes);
   g_free (privacy);
 }
 
-/* Another plugin's detector shows only by its objects. 0 is any label. */
+/* Another plugin's detector leaves no mark, so an object of the label counts
+ * too. A @label of 0 stands for any. */
 static gboolean
 was_searched_for (const DetResults *results, GQuark label)
 {
@@ -102,7 +100,7 @@ sweep (const Extent *extent, gdouble age)
       MAX_SWEEP * extent->size);
 }
 
-/* In sizes, from where it was or from where it was heading. */
+/* From the old place or from the expected one, in multiples of the old size. */
 static gdouble
 distance (const Extent *old, const Extent *new, gdouble age)
 {
@@ -155,7 +153,8 @@ remember (DetPrivacy *privacy, Held *new, gboolean scanned)
     return;
   }
   old->matched = TRUE;
-  /* A repeated result is no news: the object has moved on meanwhile. */
+  /* A result repeated without a scan is stale, so it does not renew the hold.
+   */
   if (!scanned && old->x.center == new->x.center &&
       old->y.center == new->y.center)
     return;
@@ -182,16 +181,17 @@ cover_extent (const Extent *extent, gdouble margin, gdouble age, gint n_pixels,
 }
 
 static void
-cover (DetPrivacy *privacy, const Held *held, gdouble margin, DetSize size)
+cover (DetPrivacy *privacy, const DetPrivacySettings *settings,
+    const Held *held, DetDrawing *drawing)
 {
-  gdouble age = privacy->seconds - held->seconds;
+  gdouble age = privacy->seconds - held->seconds, margin = settings->margin;
   DetBox box;
 
   if (held->frame != privacy->frame)
     margin += fmin (FIRST_GROWTH + GROWTH_PER_SECOND * age, MAX_GROWTH);
-  cover_extent (&held->x, margin, age, size.width, &box.x, &box.width);
-  cover_extent (&held->y, margin, age, size.height, &box.y, &box.height);
-  g_array_append_val (privacy->boxes, box);
+  cover_extent (&held->x, margin, age, drawing->width, &box.x, &box.width);
+  cover_extent (&held->y, margin, age, drawing->height, &box.y, &box.height);
+  det_drawing_obscure (drawing, box, settings->style);
 }
 
 static void
@@ -214,36 +214,39 @@ make_extent (gint start, gint length, gdouble n_pixels)
   return (Extent){ (start + length / 2.0) / n_pixels, length / n_pixels, 0 };
 }
 
-const GArray *
-det_privacy_update (DetPrivacy *privacy, const DetPrivacySettings *settings,
-    const DetResults *results, DetSize size, gdouble seconds)
+void
+det_privacy_hide (DetPrivacy *privacy, const DetPrivacySettings *settings,
+    const DetResults *results, gdouble seconds, gboolean whole,
+    DetDrawing *drawing)
 {
-  DetBox whole = { 0, 0, size.width, size.height };
+  guint n_earlier = drawing->operations->len;
 
   privacy->frame++;
   privacy->seconds = seconds;
-  g_array_set_size (privacy->boxes, 0);
   forget_expired (privacy, settings);
 
   for (guint i = 0; i < results->objects->len; i++) {
     const DetObject *object = &g_array_index (results->objects, DetObject, i);
     const DetBox *box = &object->box;
-    Held new = { object->label, make_extent (box->x, box->width, size.width),
-      make_extent (box->y, box->height, size.height), seconds, privacy->frame,
-      TRUE };
+    Held new = { object->label,
+      make_extent (box->x, box->width, drawing->width),
+      make_extent (box->y, box->height, drawing->height), seconds,
+      privacy->frame, TRUE };
 
     if (!is_chosen (settings, object->label) || !box->width || !box->height)
       continue;
     if (object->predicted)
-      cover (privacy, &new, settings->margin, size);
+      cover (privacy, settings, &new, drawing);
     else if (privacy->held->len < MAX_HELD)
       remember (privacy, &new, results->scanned);
   }
 
-  if (privacy->held->len >= MAX_HELD)
-    return g_array_append_val (g_array_set_size (privacy->boxes, 0), whole);
+  if (whole || privacy->held->len >= MAX_HELD) {
+    g_array_set_size (drawing->operations, n_earlier);
+    det_drawing_obscure (drawing,
+        (DetBox){ 0, 0, drawing->width, drawing->height }, settings->style);
+    return;
+  }
   for (guint i = 0; i < privacy->held->len; i++)
-    cover (privacy, &g_array_index (privacy->held, Held, i), settings->margin,
-        size);
-  return privacy->boxes;
+    cover (privacy, settings, &g_array_index (privacy->held, Held, i), drawing);
 }

@@ -1,6 +1,6 @@
 #include "engine/draw/trails.h"
 
-#include <string.h>
+#include "engine/draw/sizes.h"
 
 #define MAX_POINTS 8
 
@@ -85,19 +85,19 @@ det_trails_update (DetTrails *trails, const GArray *objects, DetSize size,
 }
 
 void
-det_trails_draw (DetTrails *trails, const DetCanvas *canvas,
+det_trails_draw (DetTrails *trails, DetDrawing *drawing,
     const DetObject *object, DetColor color)
 {
   const Trail *trail = g_hash_table_lookup (trails->by_track, &object->track);
-  gdouble thickness = det_canvas_line_thickness (canvas) / 2.0 + 1;
+  gdouble thickness = det_line_thickness (drawing) / 2.0 + 1;
   DetPoint from = foot_point (&object->box);
 
   for (gint i = 0; trail && i < trail->n_points; i++) {
-    DetPoint to = { trail->points[i].place.x * canvas->width,
-      trail->points[i].place.y * canvas->height };
+    DetPoint to = { trail->points[i].place.x * drawing->width,
+      trail->points[i].place.y * drawing->height };
 
     color.alpha = 255 - 160 * i / MAX_POINTS;
-    det_canvas_line (canvas, from.x, from.y, to.x, to.y, thickness, color);
+    det_drawing_line (drawing, from.x, from.y, to.x, to.y, thickness, color);
     from = to;
   }
 }

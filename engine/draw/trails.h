@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "engine/draw/canvas.h"
 #include "engine/base/results.h"
+#include "engine/device/drawing.h"
 
 typedef struct DetTrails DetTrails;
 
@@ -14,5 +14,5 @@ void det_trails_free (DetTrails *trails);
 void det_trails_update (DetTrails *trails, const GArray *objects, DetSize size,
     gdouble seconds, gdouble length_seconds);
 
-void det_trails_draw (DetTrails *trails, const DetCanvas *canvas,
+void det_trails_draw (DetTrails *trails, DetDrawing *drawing,
     const DetObject *object, DetColor color);

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/draw/canvas.h"
+#include "engine/device/drawing.h"
 
 /* Opaque. @level runs from 0 to 1. */
 DetColor det_heat_color (gdouble level);

@@ -37,7 +37,7 @@ typedef struct {
   int64_t amounts[DET_HEAT_QUANTITIES];
 } DetParticle;
 
-/* From where node -1 would be, which keeps it positive. */
+/* Measures @position from where node -1 would be, so it is never negative. */
 DET_SHARED int32_t
 det_heat_shift (int32_t position)
 {

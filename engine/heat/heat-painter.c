@@ -2,23 +2,23 @@
 
 #include <math.h>
 
-#include "engine/draw/lettering.h"
-#include "engine/device/resize.h"
+#include "engine/draw/sizes.h"
 #include "engine/heat/heat-colors.h"
 
-#define LEVELS 256
+G_STATIC_ASSERT (DET_MAX_HEAT_SIDE <= DET_MAX_LAYER_SIDE);
+
+#define LEVELS DET_LAYER_LEVELS
 /* Below this level the colours fade out, and leave the picture as it is. */
 #define FULLY_SHOWN_LEVEL 48
 
-/* One object that never moves would otherwise leave all else dark. */
+/* Caps the scale, or one object that never moves would leave all else dark. */
 #define MAX_TOP_PER_MEAN 6
-/* The scale reaches at least a cell's share of this time to cross the frame.
- * Otherwise it would shrink with fading heat, which would never look fainter.
- */
+/* The scale never ends below what a cell gets from an object that crosses the
+ * frame in this time. Otherwise fading heat would never look fainter. */
 #define MIN_CROSSING_SECONDS 2.0
 
 #define ARROWS_ACROSS 32
-/* Where less than this part of the scale has gathered, a mean says little. */
+/* No arrow below this part of the scale: its mean would rest on too little. */
 #define MIN_ARROW_HEAT 0.04
 
 static const DetColor black = { 0, 0, 0, 255 }, white = { 255, 255, 255, 255 };
@@ -30,24 +30,21 @@ typedef struct {
 
 struct DetHeatPainter {
   DetColor colors[LEVELS];
+  DetInk inks[LEVELS];
   DetLettering *lettering;
-  GArray *levels; /* guint8, for each node */
-  GArray *taps; /* DetTap, for each column of pixels */
-  GArray *row; /* DetColor */
+  GByteArray *levels; /* one for each node */
   GArray *arrows; /* Arrow */
 };
 
 DetHeatPainter *
-det_heat_painter_new (void)
+det_heat_painter_new (DetDevice *host)
 {
   DetHeatPainter *self = g_new (DetHeatPainter, 1);
 
   for (gint level = 0; level < LEVELS; level++)
     self->colors[level] = det_heat_color (level / (LEVELS - 1.0));
-  self->lettering = det_lettering_new ();
-  self->levels = g_array_new (FALSE, FALSE, sizeof (guint8));
-  self->taps = g_array_new (FALSE, FALSE, sizeof (DetTap));
-  self->row = g_array_new (FALSE, FALSE, sizeof (DetColor));
+  self->lettering = det_lettering_new (host);
+  self->levels = g_byte_array_new ();
   self->arrows = g_array_new (FALSE, FALSE, sizeof (Arrow));
   return self;
 }
@@ -56,9 +53,7 @@ void
 det_heat_painter_free (DetHeatPainter *self)
 {
   det_lettering_free (self->lettering);
-  g_array_unref (self->levels);
-  g_array_unref (self->taps);
-  g_array_unref (self->row);
+  g_byte_array_unref (self->levels);
   g_array_unref (self->arrows);
   g_free (self);
 }
@@ -92,69 +87,27 @@ level_of (gdouble seconds, gdouble top)
 }
 
 static void
-compute_levels (DetHeatPainter *self, const DetHeatMap *map, gdouble top)
+draw_heat (DetHeatPainter *self, DetDrawing *drawing, const DetHeatMap *map,
+    gdouble top, gdouble opacity)
 {
   DetSize grid = det_heat_map_size (map);
+  guint8 *levels =
+      g_byte_array_set_size (self->levels, grid.width * grid.height)->data;
 
-  g_array_set_size (self->levels, grid.width * grid.height);
   for (gint row = 0; row < grid.height; row++)
     for (gint column = 0; column < grid.width; column++)
-      g_array_index (self->levels, guint8, row * grid.width + column) =
+      levels[row * grid.width + column] =
           level_of (det_heat_map_at (map, column, row).seconds, top);
-}
-
-/* Blends the row of pixels @y, from its first warm pixel to its last. */
-static void
-draw_row (DetHeatPainter *self, const DetCanvas *canvas, DetSize grid,
-    const DetColor *colors, gint y)
-{
-  DetTap down = det_resize_tap (
-      det_resize_ratio (grid.height, canvas->height), y, grid.height);
-  const guint8 *above =
-      &g_array_index (self->levels, guint8, down.index * grid.width);
-  const guint8 *below = down.weight ? above + grid.width : above;
-  const DetTap *taps = &g_array_index (self->taps, DetTap, 0);
-  DetColor *pixels = &g_array_index (self->row, DetColor, 0);
-  guint32 levels[DET_MAX_HEAT_SIDE + 1] = { 0 };
-  gint first = grid.width, last = -1;
-
-  for (gint i = 0; i < grid.width; i++) {
-    levels[i] = det_resize_blend (above[i], below[i], down.weight);
-    first = levels[i] ? MIN (first, i) : first;
-    last = levels[i] ? i : last;
-  }
-  if (last < first)
-    return;
-
-  gint left = MAX (first - 1, 0) * canvas->width / grid.width;
-  gint right = MIN (last + 2, grid.width) * canvas->width / grid.width;
-
-  for (gint x = left; x < right; x++)
-    pixels[x] = colors[det_resize_round (det_resize_blend (
-        levels[taps[x].index], levels[taps[x].index + 1], taps[x].weight))];
-  det_canvas_blend_row (canvas, left, y, pixels + left, right - left);
-}
-
-static void
-draw_heat (DetHeatPainter *self, const DetCanvas *canvas, DetSize grid,
-    gdouble opacity)
-{
-  gdouble ratio = det_resize_ratio (grid.width, canvas->width);
-  DetColor colors[LEVELS];
-
   for (gint level = 0; level < LEVELS; level++) {
-    colors[level] = self->colors[level];
-    colors[level].alpha = (guint8) lround (
-        255 * opacity * MIN (level, FULLY_SHOWN_LEVEL) / FULLY_SHOWN_LEVEL);
-  }
-  g_array_set_size (self->row, canvas->width);
-  g_array_set_size (self->taps, canvas->width);
-  for (gint x = 0; x < canvas->width; x++)
-    g_array_index (self->taps, DetTap, x) =
-        det_resize_tap (ratio, x, grid.width);
+    DetColor color = self->colors[level];
 
-  for (gint y = 0; y < canvas->height; y++)
-    draw_row (self, canvas, grid, colors, y);
+    color.alpha = (guint8) lround (
+        255 * opacity * MIN (level, FULLY_SHOWN_LEVEL) / FULLY_SHOWN_LEVEL);
+    self->inks[level] = det_drawing_ink (drawing, color);
+  }
+  det_drawing_layer (drawing, (DetBox){ 0, 0, drawing->width, drawing->height },
+      (DetLayer){
+          { levels, grid.width, grid.width, grid.height }, self->inks });
 }
 
 static gdouble
@@ -166,7 +119,7 @@ speed_of (const Arrow *arrow)
 /* The mean place and velocity of the heat in a square of cells. Returns the
  * seconds of its hottest cell. */
 static gdouble
-average_square (const DetCanvas *canvas, const DetHeatMap *map, gint left,
+average_square (const DetDrawing *drawing, const DetHeatMap *map, gint left,
     gint top, gint side, Arrow *mean)
 {
   DetSize grid = det_heat_map_size (map);
@@ -186,8 +139,8 @@ average_square (const DetCanvas *canvas, const DetHeatMap *map, gint left,
     }
   }
 
-  gdouble across = total > 0 ? canvas->width / total : 0;
-  gdouble down = total > 0 ? canvas->height / total : 0;
+  gdouble across = total > 0 ? drawing->width / total : 0;
+  gdouble down = total > 0 ? drawing->height / total : 0;
 
   *mean = (Arrow){ { sum.centre.x * across, sum.centre.y * down },
     { sum.velocity.x * across, sum.velocity.y * down } };
@@ -196,7 +149,7 @@ average_square (const DetCanvas *canvas, const DetHeatMap *map, gint left,
 
 /* Returns the greatest speed. */
 static gdouble
-place_arrows (DetHeatPainter *self, const DetCanvas *canvas,
+place_arrows (DetHeatPainter *self, const DetDrawing *drawing,
     const DetHeatMap *map, gint spacing, gdouble top)
 {
   DetSize grid = det_heat_map_size (map);
@@ -206,7 +159,8 @@ place_arrows (DetHeatPainter *self, const DetCanvas *canvas,
   for (gint row = 0; row < grid.height; row += spacing) {
     for (gint column = 0; column < grid.width; column += spacing) {
       Arrow arrow;
-      gdouble peak = average_square (canvas, map, column, row, spacing, &arrow);
+      gdouble peak =
+          average_square (drawing, map, column, row, spacing, &arrow);
 
       if (peak >= MIN_ARROW_HEAT * top && speed_of (&arrow) > 0) {
         fastest = MAX (fastest, speed_of (&arrow));
@@ -218,14 +172,14 @@ place_arrows (DetHeatPainter *self, const DetCanvas *canvas,
 }
 
 static void
-draw_arrows (DetHeatPainter *self, const DetCanvas *canvas,
-    const DetHeatMap *map, gdouble top)
+draw_arrows (DetHeatPainter *self, DetDrawing *drawing, const DetHeatMap *map,
+    gdouble top)
 {
   gint columns = det_heat_map_size (map).width;
   gint spacing = MAX (columns / ARROWS_ACROSS, 1);
-  gdouble fastest = place_arrows (self, canvas, map, spacing, top);
-  gdouble longest = 1.5 * spacing * canvas->width / columns;
-  gdouble thickness = det_canvas_line_thickness (canvas) * 0.7;
+  gdouble fastest = place_arrows (self, drawing, map, spacing, top);
+  gdouble longest = 1.5 * spacing * drawing->width / columns;
+  gdouble thickness = det_line_thickness (drawing) * 0.7;
 
   for (guint i = 0; i < self->arrows->len; i++) {
     const Arrow *arrow = &g_array_index (self->arrows, Arrow, i);
@@ -234,7 +188,7 @@ draw_arrows (DetHeatPainter *self, const DetCanvas *canvas,
 
     /* A shorter one would be all head. */
     if (hypot (x, y) > 2 * thickness)
-      det_canvas_arrow (canvas, arrow->centre.x - x, arrow->centre.y - y,
+      det_drawing_arrow (drawing, arrow->centre.x - x, arrow->centre.y - y,
           arrow->centre.x + x, arrow->centre.y + y, thickness, white);
   }
 }
@@ -261,24 +215,26 @@ format_duration (gchar *text, gsize size, gdouble seconds)
 
 /* In the bottom left corner: the colours, and below them what they mean. */
 static void
-draw_legend (DetHeatPainter *self, const DetCanvas *canvas, gdouble top)
+draw_legend (DetHeatPainter *self, DetDrawing *drawing, gdouble top)
 {
-  gint line = det_canvas_text_height (canvas), padding = line / 4 * 2;
-  DetBox bar = { 2 * padding, canvas->height - 2 * (padding + line), 14 * line,
+  gint line = det_text_height (drawing), padding = line / 4 * 2;
+  DetBox bar = { 2 * padding, drawing->height - 2 * (padding + line), 14 * line,
     line - 2 };
 
-  /* Cut off, it would mislead, and hide much of so small a picture. */
-  if (bar.x + bar.width + padding > canvas->width || bar.y < canvas->height / 2)
+  /* Leave it out where it would be cut off, or cover half the height. */
+  if (bar.x + bar.width + padding > drawing->width ||
+      bar.y < drawing->height / 2)
     return;
 
-  det_canvas_fill (canvas,
+  det_drawing_fill (drawing,
       (DetBox){ bar.x - padding, bar.y - padding, bar.width + 2 * padding,
           2 * line + padding + 2 },
       black);
   for (gint x = 0; x < bar.width; x += 2)
-    det_canvas_fill (canvas, (DetBox){ bar.x + x, bar.y, 2, bar.height },
+    det_drawing_fill (drawing, (DetBox){ bar.x + x, bar.y, 2, bar.height },
         self->colors[x * (LEVELS - 1) / (bar.width - 2)]);
 
+  det_lettering_begin (self->lettering, drawing);
   for (gint halves = 0; halves <= 2; halves++) {
     gchar text[32] = "0";
 
@@ -286,28 +242,26 @@ draw_legend (DetHeatPainter *self, const DetCanvas *canvas, gdouble top)
       format_duration (text, sizeof text, top * halves * halves / 4);
     if (halves == 2)
       g_strlcat (text, "+", sizeof text);
-    gint room = bar.width -
-        det_lettering_measure (self->lettering, canvas, text, line, black);
-    det_lettering_draw (self->lettering, canvas, bar.x + room * halves / 2,
+    gint room =
+        bar.width - det_lettering_measure (self->lettering, text, line, black);
+    det_lettering_draw (self->lettering, bar.x + room * halves / 2,
         bar.y + line, text, line, black);
   }
 }
 
 void
-det_heat_painter_draw (DetHeatPainter *self, const DetCanvas *canvas,
+det_heat_painter_draw (DetHeatPainter *self, DetDrawing *drawing,
     const DetHeatMap *map, const DetHeatStyle *style)
 {
-  if (det_heat_map_is_empty (map))
+  if ((style->opacity == 0 && !style->arrows) || det_heat_map_is_empty (map))
     return;
 
   gdouble top = top_of_scale (map);
 
-  if (style->opacity > 0) {
-    compute_levels (self, map, top);
-    draw_heat (self, canvas, det_heat_map_size (map), style->opacity);
-  }
+  if (style->opacity > 0)
+    draw_heat (self, drawing, map, top, style->opacity);
   if (style->arrows)
-    draw_arrows (self, canvas, map, top);
+    draw_arrows (self, drawing, map, top);
   if (style->legend && style->opacity > 0)
-    draw_legend (self, canvas, top);
+    draw_legend (self, drawing, top);
 }

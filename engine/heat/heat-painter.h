@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "engine/draw/canvas.h"
+#include "engine/draw/lettering.h"
 #include "engine/heat/heat-map.h"
 
 typedef struct {
@@ -12,10 +12,12 @@ typedef struct {
 
 typedef struct DetHeatPainter DetHeatPainter;
 
-DetHeatPainter *det_heat_painter_new (void);
+/* See det_lettering_new() for @host. */
+DetHeatPainter *det_heat_painter_new (DetDevice *host);
 void det_heat_painter_free (DetHeatPainter *painter);
 
-void det_heat_painter_draw (DetHeatPainter *painter, const DetCanvas *canvas,
+/* @drawing must be run before the next call. */
+void det_heat_painter_draw (DetHeatPainter *painter, DetDrawing *drawing,
     const DetHeatMap *map, const DetHeatStyle *style);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetHeatPainter, det_heat_painter_free)

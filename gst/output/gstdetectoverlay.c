@@ -18,10 +18,9 @@
 #include <gst/cudadetect/pyramid.h>
 
 #include "engine/draw/annotator.h"
-#include "engine/draw/obscure.h"
 #include "engine/draw/privacy.h"
-#include "gst/base/gstdetectcanvas.h"
 #include "gst/base/gstdetectcaps.h"
+#include "gst/base/gstdetectdrawing.h"
 #include "gst/base/gstdetecttimeline.h"
 
 /* The other modes are the values of DetObscureStyle, plus one. */
@@ -35,7 +34,7 @@ typedef struct {
   GArray *labels; /* GQuark; replaced, never changed */
   gdouble margin, hold_seconds;
   gboolean fail_closed;
-  DetAnnotatorSettings drawing;
+  DetAnnotatorSettings annotator;
 } OverlaySettings;
 
 struct _GstDetectOverlay {
@@ -45,6 +44,8 @@ struct _GstDetectOverlay {
   OverlaySettings settings;
   gchar *labels;
 
+  DetDevice *cpu;
+  DetDrawing *drawing;
   DetAnnotator *annotator;
   DetPrivacy *privacy;
   gdouble seconds; /* of video, through seeks too */
@@ -62,53 +63,6 @@ GST_ELEMENT_REGISTER_DECLARE (overlay);
 GST_ELEMENT_REGISTER_DEFINE (
     overlay, "overlay", GST_RANK_NONE, GST_TYPE_DETECT_OVERLAY);
 
-static gboolean
-map_frame (
-    GstDetectOverlay *self, const GstDetectMoment *moment, GstVideoFrame *frame)
-{
-  if (gst_video_frame_map (frame, moment->info, moment->buffer,
-          GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
-    return TRUE;
-  GST_ELEMENT_ERROR (self, STREAM, FORMAT,
-      ("The frame cannot be written to, or is smaller than its caps say."),
-      (NULL));
-  return FALSE;
-}
-
-static GstFlowReturn
-draw (GstDetectOverlay *self, const OverlaySettings *settings,
-    const GstDetectMoment *moment)
-{
-  GstVideoFrame frame;
-  DetCanvas canvas;
-
-  if (!map_frame (self, moment, &frame))
-    return GST_FLOW_ERROR;
-  canvas = gst_detect_canvas_from_frame (&frame);
-  det_annotator_draw (
-      self->annotator, &settings->drawing, moment->results, &canvas);
-  gst_video_frame_unmap (&frame);
-  return GST_FLOW_OK;
-}
-
-static GstFlowReturn
-obscure (GstDetectOverlay *self, const GstDetectMoment *moment,
-    DetObscureStyle style, const DetBox *boxes, guint n_boxes)
-{
-  GstVideoFrame frame;
-  DetCanvas canvas;
-
-  if (n_boxes == 0)
-    return GST_FLOW_OK;
-  if (!map_frame (self, moment, &frame))
-    return GST_FLOW_ERROR;
-  canvas = gst_detect_canvas_from_frame (&frame);
-  for (guint i = 0; i < n_boxes; i++)
-    det_canvas_obscure (&canvas, boxes[i], style);
-  gst_video_frame_unmap (&frame);
-  return GST_FLOW_OK;
-}
-
 static void
 warn_of_unseen_frame (GstDetectOverlay *self, GQuark label)
 {
@@ -122,28 +76,23 @@ warn_of_unseen_frame (GstDetectOverlay *self, GQuark label)
   self->warned = TRUE;
 }
 
-static GstFlowReturn
+static void
 hide (GstDetectOverlay *self, const OverlaySettings *settings,
     const GstDetectMoment *moment)
 {
   DetPrivacySettings privacy = { (const GQuark *) settings->labels->data,
-    settings->labels->len, settings->margin, settings->hold_seconds };
-  DetBox whole = { 0, 0, moment->info->width, moment->info->height };
-  DetObscureStyle style = settings->mode - 1;
-  const GArray *boxes;
+    settings->labels->len, settings->margin, settings->hold_seconds,
+    settings->mode - 1 };
   GQuark missing;
+  gboolean unseen = settings->fail_closed &&
+      !det_privacy_was_searched (&privacy, moment->results, &missing);
 
+  if (unseen && !self->warned)
+    warn_of_unseen_frame (self, missing);
   gst_detect_results_grow_to_detections (
       moment->buffer, moment->results->objects);
-  boxes = det_privacy_update (self->privacy, &privacy, moment->results,
-      (DetSize){ whole.width, whole.height }, self->seconds);
-  if (!settings->fail_closed ||
-      det_privacy_was_searched (&privacy, moment->results, &missing))
-    return obscure (
-        self, moment, style, (const DetBox *) boxes->data, boxes->len);
-  if (!self->warned)
-    warn_of_unseen_frame (self, missing);
-  return obscure (self, moment, style, &whole, 1);
+  det_privacy_hide (self->privacy, &privacy, moment->results, self->seconds,
+      unseen, self->drawing);
 }
 
 static GstFlowReturn
@@ -152,6 +101,7 @@ gst_detect_overlay_process (
 {
   GstDetectOverlay *self = GST_DETECT_OVERLAY (timeline);
   DetSize size = { moment->info->width, moment->info->height };
+  g_autoptr (GError) error = NULL;
 
   GST_OBJECT_LOCK (self);
   OverlaySettings settings = self->settings;
@@ -161,15 +111,24 @@ gst_detect_overlay_process (
   self->seconds += moment->tick.seconds;
   if (moment->tick.afresh)
     det_annotator_forget_trails (self->annotator);
-  /* A pyramid would make us copy the pixels, and it shows what we hide. */
+  /* A pyramid never gets past this element, even if nothing is drawn. */
   gst_detect_pyramid_remove (moment->buffer);
 
   /* In every mode, or an alarm that ends meanwhile would be drawn for ever. */
-  gboolean has_drawing = det_annotator_update (
-      self->annotator, &settings.drawing, moment->results, size, self->seconds);
-  if (settings.mode != MODE_DRAW)
-    return hide (self, &settings, moment);
-  return has_drawing ? draw (self, &settings, moment) : GST_FLOW_OK;
+  det_annotator_update (self->annotator, &settings.annotator, moment->results,
+      size, self->seconds);
+
+  gst_detect_drawing_begin (self->drawing, moment->info);
+  if (settings.mode == MODE_DRAW)
+    det_annotator_draw (
+        self->annotator, &settings.annotator, moment->results, self->drawing);
+  else
+    hide (self, &settings, moment);
+  if (gst_detect_drawing_run (
+          self->drawing, self->cpu, moment->buffer, moment->info, &error))
+    return GST_FLOW_OK;
+  GST_DETECT_POST_ERROR (self, error);
+  return GST_FLOW_ERROR;
 }
 
 static gboolean
@@ -178,7 +137,7 @@ gst_detect_overlay_start (GstBaseTransform *trans)
   GstDetectOverlay *self = GST_DETECT_OVERLAY (trans);
 
   det_annotator_free (self->annotator);
-  self->annotator = det_annotator_new ();
+  self->annotator = det_annotator_new (self->cpu);
   det_privacy_free (self->privacy);
   self->privacy = det_privacy_new ();
   self->seconds = 0;
@@ -216,6 +175,8 @@ gst_detect_overlay_finalize (GObject *object)
   g_array_unref (self->settings.labels);
   det_annotator_free (self->annotator);
   det_privacy_free (self->privacy);
+  det_drawing_free (self->drawing);
+  det_device_unref (self->cpu);
   G_OBJECT_CLASS (gst_detect_overlay_parent_class)->finalize (object);
 }
 
@@ -257,22 +218,22 @@ install_hiding_properties (GObjectClass *klass)
 static void
 install_drawing_properties (GObjectClass *klass)
 {
-  gst_detect_add_property (klass, FIELD (settings.drawing.show_labels),
+  gst_detect_add_property (klass, FIELD (settings.annotator.show_labels),
       g_param_spec_boolean ("show-labels", "Show labels",
           "Write the label and the track id above each box", TRUE,
           GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.drawing.show_confidence),
+  gst_detect_add_property (klass, FIELD (settings.annotator.show_confidence),
       g_param_spec_boolean ("show-confidence", "Show confidence",
           "Add the confidence to each label", TRUE, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.drawing.show_zones),
+  gst_detect_add_property (klass, FIELD (settings.annotator.show_zones),
       g_param_spec_boolean ("show-zones", "Show zones",
           "Draw the lines, zones and counts of detectzones", TRUE,
           GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.drawing.show_keypoints),
+  gst_detect_add_property (klass, FIELD (settings.annotator.show_keypoints),
       g_param_spec_boolean ("show-keypoints", "Show keypoints",
           "Draw a ring around each keypoint of cudahessian", TRUE,
           GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.drawing.trail_seconds),
+  gst_detect_add_property (klass, FIELD (settings.annotator.trail_seconds),
       g_param_spec_double ("trail-seconds", "Trail",
           "How much of each tracked object's path to draw (0: none)", 0, 3600,
           2, GST_DETECT_PARAM_PLAYING));
@@ -300,7 +261,9 @@ gst_detect_overlay_class_init (GstDetectOverlayClass *klass)
 static void
 gst_detect_overlay_init (GstDetectOverlay *self)
 {
-  self->annotator = det_annotator_new ();
+  self->cpu = det_cpu_device_open (1);
+  self->drawing = det_drawing_new ();
+  self->annotator = det_annotator_new (self->cpu);
   self->privacy = det_privacy_new ();
   gst_detect_init_properties (self);
 }

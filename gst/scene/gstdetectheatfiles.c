@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gst/base/gstdetectcanvas.h"
+#include "gst/base/gstdetectdrawing.h"
 
 #define ENCODING_TIMEOUT (60 * GST_SECOND)
 
@@ -52,9 +52,10 @@ gst_detect_heat_save_csv (
 static GstSample *
 paint (const DetHeatMap *map, DetSize size, const DetHeatStyle *style)
 {
-  g_autoptr (DetHeatPainter) painter = det_heat_painter_new ();
+  g_autoptr (DetDevice) cpu = det_cpu_device_open (1);
+  g_autoptr (DetDrawing) drawing = det_drawing_new ();
+  g_autoptr (DetHeatPainter) painter = det_heat_painter_new (cpu);
   GstVideoInfo info;
-  GstVideoFrame frame;
 
   gst_video_info_set_format (
       &info, GST_VIDEO_FORMAT_RGB, size.width, size.height);
@@ -62,12 +63,9 @@ paint (const DetHeatMap *map, DetSize size, const DetHeatStyle *style)
   g_autoptr (GstBuffer) buffer =
       gst_buffer_new_wrapped (g_malloc0 (info.size), info.size);
 
-  if (gst_video_frame_map (&frame, &info, buffer, GST_MAP_READWRITE)) {
-    DetCanvas canvas = gst_detect_canvas_from_frame (&frame);
-
-    det_heat_painter_draw (painter, &canvas, map, style);
-    gst_video_frame_unmap (&frame);
-  }
+  gst_detect_drawing_begin (drawing, &info);
+  det_heat_painter_draw (painter, drawing, map, style);
+  gst_detect_drawing_run (drawing, cpu, buffer, &info, NULL);
   return gst_sample_new (buffer, caps, NULL, NULL);
 }
 

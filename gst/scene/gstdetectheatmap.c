@@ -13,11 +13,9 @@
  * ]|
  */
 
-#include <gst/cudadetect/pyramid.h>
-
 #include "engine/heat/footprints.h"
 #include "gst/base/gstdetectbackend.h"
-#include "gst/base/gstdetectcanvas.h"
+#include "gst/base/gstdetectdrawing.h"
 #include "gst/base/gstdetecttimeline.h"
 #include "gst/scene/gstdetectheatfiles.h"
 
@@ -49,7 +47,7 @@ struct _GstDetectHeatMap {
   gchar *label, *png_location, *csv_location;
   gboolean wants_reset;
 
-  /* Changed under this lock, for the sake of the `save` signal. */
+  /* Changed under this lock, since `save` reads them from any thread. */
   GMutex map_lock;
   DetHeatMap *map; /* NULL before the first frame */
   DetSize picture_size; /* of the video, in square pixels */
@@ -57,6 +55,8 @@ struct _GstDetectHeatMap {
   /* Of the streaming thread. */
   DetDevice *device; /* that the map is on */
   DetFootprints *footprints;
+  DetDevice *cpu; /* that draws */
+  DetDrawing *drawing;
   DetHeatPainter *painter;
   gboolean has_seen_track;
   guint untracked_frames;
@@ -154,25 +154,14 @@ static gboolean
 draw (GstDetectHeatMap *self, const GstDetectMoment *moment,
     const DetHeatStyle *style)
 {
-  GstVideoFrame frame;
+  g_autoptr (GError) error = NULL;
 
-  /* Mapping for writing may copy the frame. */
-  if ((style->opacity == 0 && !style->arrows) ||
-      det_heat_map_is_empty (self->map))
-    return TRUE;
-
-  gst_detect_pyramid_remove (moment->buffer);
-  if (!gst_video_frame_map (&frame, moment->info, moment->buffer,
-          GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF)) {
-    GST_ELEMENT_ERROR (
-        self, STREAM, FAILED, ("A frame cannot be drawn on."), (NULL));
-    return FALSE;
-  }
-
-  DetCanvas canvas = gst_detect_canvas_from_frame (&frame);
-  det_heat_painter_draw (self->painter, &canvas, self->map, style);
-  gst_video_frame_unmap (&frame);
-  return TRUE;
+  gst_detect_drawing_begin (self->drawing, moment->info);
+  det_heat_painter_draw (self->painter, self->drawing, self->map, style);
+  if (!gst_detect_drawing_run (
+          self->drawing, self->cpu, moment->buffer, moment->info, &error))
+    GST_DETECT_POST_ERROR (self, error);
+  return !error;
 }
 
 static GstFlowReturn
@@ -273,7 +262,7 @@ gst_detect_heat_map_start (GstBaseTransform *trans)
   g_autofree gchar *png = NULL, *csv = NULL;
   g_autoptr (GError) error = NULL;
 
-  /* Better now than after a month of video. */
+  /* Report a bad location now, not when the stream ends. */
   g_object_get (self, "png-location", &png, "csv-location", &csv, NULL);
   if ((png && !gst_detect_heat_check_location (png, &error)) ||
       (csv && !gst_detect_heat_check_location (csv, &error))) {
@@ -307,6 +296,8 @@ gst_detect_heat_map_finalize (GObject *object)
   replace_map (self, NULL);
   g_mutex_clear (&self->map_lock);
   det_heat_painter_free (self->painter);
+  det_drawing_free (self->drawing);
+  det_device_unref (self->cpu);
   gst_detect_backend_clear (&self->backend);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -405,7 +396,9 @@ static void
 gst_detect_heat_map_init (GstDetectHeatMap *self)
 {
   gst_detect_backend_init (&self->backend, self);
-  self->painter = det_heat_painter_new ();
+  self->cpu = det_cpu_device_open (1);
+  self->drawing = det_drawing_new ();
+  self->painter = det_heat_painter_new (self->cpu);
   g_mutex_init (&self->map_lock);
   gst_detect_init_properties (self);
 }

@@ -3,5 +3,5 @@ foreach backend, env : backend_envs
   test('heat-' + backend,
     backend == 'cuda' ? with_gpu_data : program,
     args: backend == 'cuda' ? [program] : [],
-    env: env, suite: ['scene', backend], timeout: 300)
+    env: env, suite: ['engine', backend], timeout: 300)
 endforeach

@@ -1,39 +1,32 @@
-/* The box is cut into bands. Each band is averaged into its first row, that row
- * into cells, and the other rows are painted anew from the first ones. Only the
- * middle step tells channels apart, so the others run on plain vectors. */
+/* Blurs or pixelates a box. It is cut into bands, one for each row of cells.
+ * Each band is averaged into its first row, that row into cells, and the other
+ * rows are painted from the first ones. Only the middle step treats components
+ * separately, so the other two vectorize. */
 
-#include "engine/draw/obscure.h"
+#include "cpu/draw/draw.h"
+#include "cpu/draw/samples.h"
 
-#include <string.h>
-
-#include "engine/draw/samples.h"
-
-#define MIN_CELL_PIXELS 4
 /* So many samples of a row are worked on at a time, to fit on the stack. */
 #define STRIP 1024
 
-typedef struct {
-  gint columns, rows;
-} Grid;
-
-/* The samples of all channels in @plane, as if they were of one. */
+/* The samples of all components in @plane, as if they were of one. */
 static inline DetSamples
-samples_of_plane (const DetCanvas *canvas, gint plane, DetBox box, gint step)
+samples_of_plane (const DetPicture *picture, gint plane, DetBox box, gint step)
 {
-  DetBox bytes = det_plane_bytes (&canvas->format, plane, box);
+  DetBox bytes = det_plane_bytes (&picture->format, plane, box);
 
-  return (DetSamples){ det_plane_at (canvas, plane, bytes.x, bytes.y),
-    canvas->strides[plane], step, bytes.width / step, bytes.height, step > 1,
-    canvas->format.shift };
+  return (DetSamples){ det_plane_at (picture, plane, bytes.x, bytes.y),
+    picture->strides[plane], step, bytes.width / step, bytes.height, step > 1,
+    picture->format.shift };
 }
 
 static inline DetSamples
-find_band (DetSamples samples, Grid grid, gint index)
+find_band (DetSamples samples, DetSize grid, gint index)
 {
-  gint top = samples.height * index / grid.rows;
+  gint top = samples.height * index / grid.height;
 
   samples.data = det_samples_at (&samples, 0, top);
-  samples.height = samples.height * (index + 1) / grid.rows - top;
+  samples.height = samples.height * (index + 1) / grid.height - top;
   return samples;
 }
 
@@ -46,10 +39,10 @@ find_columns (DetSamples samples, gint left, gint right)
 }
 
 static inline DetSamples
-find_cell (DetSamples band, Grid grid, gint index)
+find_cell (DetSamples band, DetSize grid, gint index)
 {
-  return find_columns (band, band.width * index / grid.columns,
-      band.width * (index + 1) / grid.columns);
+  return find_columns (band, band.width * index / grid.width,
+      band.width * (index + 1) / grid.width);
 }
 
 static inline void
@@ -88,16 +81,16 @@ spline (gfloat before, gfloat value, gfloat after, gfloat t)
 }
 
 static inline void
-obscure_first_row (DetSamples band, Grid grid, gboolean smooth)
+obscure_first_row (DetSamples band, DetSize grid, gboolean smooth)
 {
   gfloat means[DET_OBSCURE_CELLS] = { 0 };
 
-  for (gint i = 0; i < grid.columns; i++)
+  for (gint i = 0; i < grid.width; i++)
     means[i] = average_first_row (find_cell (band, grid, i)) + 0.5f;
-  for (gint i = 0; i < grid.columns; i++) {
+  for (gint i = 0; i < grid.width; i++) {
     DetSamples cell = find_cell (band, grid, i);
     gfloat before = means[MAX (i - 1, 0)];
-    gfloat after = means[MIN (i + 1, grid.columns - 1)];
+    gfloat after = means[MIN (i + 1, grid.width - 1)];
     gfloat step = 1.0f / cell.width;
 
     for (gint x = 0; x < cell.width; x++)
@@ -114,7 +107,7 @@ repeat_first_row (DetSamples band)
     memcpy (det_samples_at (&band, 0, y), band.data, band.width * band.step);
 }
 
-/* The weights have as many bits as leave the sums at 16. */
+/* A sample times a weight fits in 16 bits, for narrow vector lanes. */
 static inline void
 blend_rows (DetSamples band, const guint16 *before, const guint16 *own,
     const guint16 *after)
@@ -135,36 +128,37 @@ blend_rows (DetSamples band, const guint16 *before, const guint16 *own,
 }
 
 static inline void
-blend_bands (DetSamples strip, Grid grid)
+blend_bands (DetSamples strip, DetSize grid)
 {
   guint16 firsts[DET_OBSCURE_CELLS][STRIP] = { 0 };
 
-  for (gint i = 0; i < grid.rows; i++) {
+  for (gint i = 0; i < grid.height; i++) {
     DetSamples band = find_band (strip, grid, i);
 
     for (gint x = 0; x < band.width; x++)
       firsts[i][x] = det_sample_get (&band, det_samples_at (&band, x, 0));
   }
-  for (gint i = 0; i < grid.rows; i++)
+  for (gint i = 0; i < grid.height; i++)
     blend_rows (find_band (strip, grid, i), firsts[MAX (i - 1, 0)], firsts[i],
-        firsts[MIN (i + 1, grid.rows - 1)]);
+        firsts[MIN (i + 1, grid.height - 1)]);
 }
 
 static inline void
-obscure_plane (const DetCanvas *canvas, gint plane, DetBox box, Grid grid,
+obscure_plane (const DetPicture *picture, gint plane, DetBox box, DetSize grid,
     gboolean smooth, gint sample_bytes)
 {
-  DetSamples all = samples_of_plane (canvas, plane, box, sample_bytes);
+  DetSamples all = samples_of_plane (picture, plane, box, sample_bytes);
 
-  for (gint i = 0; i < grid.rows; i++) {
+  for (gint i = 0; i < grid.height; i++) {
     DetSamples band = find_band (all, grid, i);
 
     for (gint x = 0; x < band.width; x += STRIP)
       average_into_first_row (find_columns (band, x, x + STRIP));
-    for (gint c = 0; c < canvas->format.n_channels; c++) {
-      if (canvas->format.channels[c].plane == plane)
+    for (gint c = 0; c < picture->format.n_components; c++) {
+      if (picture->format.components[c].plane == plane)
         obscure_first_row (
-            find_band (det_samples_in (canvas, c, box), grid, i), grid, smooth);
+            find_band (det_samples_in (picture, c, box), grid, i), grid,
+            smooth);
     }
     if (!smooth)
       repeat_first_row (band);
@@ -173,27 +167,16 @@ obscure_plane (const DetCanvas *canvas, gint plane, DetBox box, Grid grid,
     blend_bands (find_columns (all, x, x + STRIP), grid);
 }
 
-/* Flattened, since the compiler vectorizes once it knows a sample's size. */
+/* Inlining makes the sample size a constant, which lets the loops vectorize. */
 __attribute__ ((flatten)) void
-det_canvas_obscure (const DetCanvas *canvas, DetBox box, DetObscureStyle style)
+det_cpu_obscure (const DetPicture *picture, const DetOperation *op)
 {
-  /* From the whole box: an object half out of view is no smaller for that. */
-  gint cell =
-      MAX (MAX (box.width, box.height) / DET_OBSCURE_CELLS, MIN_CELL_PIXELS);
-  DetBox inside = det_box_cut (
-      det_grow_to_chroma (&canvas->format, box), canvas->width, canvas->height);
-  Grid grid = { CLAMP (inside.width / cell, 1, DET_OBSCURE_CELLS),
-    CLAMP (inside.height / cell, 1, DET_OBSCURE_CELLS) };
-  gboolean smooth = style == DET_OBSCURE_BLUR;
+  gboolean smooth = op->kind == DET_OPERATION_BLUR;
 
-  if (style == DET_OBSCURE_FILL) {
-    det_canvas_fill (canvas, box, (DetColor){ 0, 0, 0, 255 });
-  } else if (inside.width > 0 && inside.height > 0) {
-    for (gint i = 0; i < canvas->format.n_planes; i++) {
-      if (canvas->format.depth > 8)
-        obscure_plane (canvas, i, inside, grid, smooth, 2);
-      else
-        obscure_plane (canvas, i, inside, grid, smooth, 1);
-    }
+  for (gint i = 0; i < picture->format.n_planes; i++) {
+    if (picture->format.depth > 8)
+      obscure_plane (picture, i, op->box, op->cells, smooth, 2);
+    else
+      obscure_plane (picture, i, op->box, op->cells, smooth, 1);
   }
 }

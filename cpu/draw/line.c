@@ -1,7 +1,7 @@
 #include <math.h>
-#include <string.h>
 
-#include "engine/draw/samples.h"
+#include "cpu/draw/draw.h"
+#include "cpu/draw/samples.h"
 
 /* A line that runs further along u than along v, in samples. */
 typedef struct {
@@ -18,19 +18,18 @@ transpose (DetSamples samples)
 
 /* Whether a pixel is four bytes, which can be blended as one word. */
 static gboolean
-has_word_pixels (const DetCanvasFormat *format)
+has_word_pixels (const DetPixelFormat *format)
 {
-  return format->channels[0].step == sizeof (guint32);
+  return format->components[0].step == sizeof (guint32);
 }
 
 static guint32
-color_word (const DetCanvasFormat *format, DetColor color)
+ink_word (const DetPixelFormat *format, const DetInk *ink)
 {
   guint32 word = G_MAXUINT32;
 
-  for (gint i = 0; i < format->n_channels; i++)
-    ((guint8 *) &word)[format->channels[i].offset] =
-        det_color_sample (&format->channels[i], color);
+  for (gint i = 0; i < format->n_components; i++)
+    ((guint8 *) &word)[format->components[i].offset] = ink->samples[i];
   return word;
 }
 
@@ -61,7 +60,8 @@ blend (const DetSamples *samples, gboolean words, guint8 *at, guint32 value,
   memcpy (at, &word, sizeof word);
 }
 
-/* Blends each column's run of samples, the two at its ends by their share. */
+/* Blends a run of samples in each column. Its first and last are blended only
+ * as far as the line covers them. */
 static void
 draw_stroke (DetSamples samples, gboolean words, Stroke stroke, guint32 value,
     gint weight)
@@ -71,7 +71,7 @@ draw_stroke (DetSamples samples, gboolean words, Stroke stroke, guint32 value,
   gint end = CLAMP (MAX (stroke.u0, stroke.u1) + 0.5, 0, samples.width);
   gdouble start =
       stroke.v0 + slope * (first + 0.5 - stroke.u0) - stroke.breadth / 2;
-  /* In 1/65536 of a sample, and from there on in 1/256. */
+  /* The edge and its rise are in 1/65536 of a sample, the rest in 1/256. */
   gint64 edge = start * 65536, rise = slope * 65536;
   gint64 breadth = stroke.breadth * 256, limit = (gint64) samples.height * 256;
 
@@ -91,46 +91,29 @@ draw_stroke (DetSamples samples, gboolean words, Stroke stroke, guint32 value,
 }
 
 void
-det_canvas_line (const DetCanvas *canvas, gdouble x0, gdouble y0, gdouble x1,
-    gdouble y1, gdouble thickness, DetColor color)
+det_cpu_draw_line (const DetPicture *picture, const DetOperation *op)
 {
-  DetBox all = { 0, 0, canvas->width, canvas->height };
+  gdouble x0 = op->line.x0, y0 = op->line.y0, x1 = op->line.x1,
+          y1 = op->line.y1;
+  DetBox all = { 0, 0, picture->width, picture->height };
   gdouble dx = fabs (x1 - x0), dy = fabs (y1 - y0);
-  gdouble length = sqrt (dx * dx + dy * dy);
-  gboolean words = has_word_pixels (&canvas->format);
+  gdouble area = op->line.thickness * sqrt (dx * dx + dy * dy);
+  gboolean words = has_word_pixels (&picture->format);
 
-  /* Written so that NaN fails too. */
-  if (!(length > 1e-3 && length + fabs (x0) + fabs (y0) < G_MAXINT))
-    return;
-
-  for (gint i = 0; i < (words ? 1 : canvas->format.n_channels); i++) {
-    const DetChannel *channel = &canvas->format.channels[i];
-    DetSamples samples = det_samples_in (canvas, i, all);
-    gdouble sx = channel->x_shift ? 0.5 : 1, sy = channel->y_shift ? 0.5 : 1;
+  for (gint i = 0; i < (words ? 1 : picture->format.n_components); i++) {
+    const DetComponent *component = &picture->format.components[i];
+    DetSamples samples = det_samples_in (picture, i, all);
+    gdouble sx = component->x_shift ? 0.5 : 1,
+            sy = component->y_shift ? 0.5 : 1;
     gboolean flat = dx * sx >= dy * sy;
-    Stroke stroke = flat ? (Stroke){ x0 * sx, y0 * sy, x1 * sx, y1 * sy,
-      thickness * length / dx * sy }
-                         : (Stroke){ y0 * sy, x0 * sx, y1 * sy, x1 * sx,
-                             thickness * length / dy * sx };
+    Stroke stroke = flat
+        ? (Stroke){ x0 * sx, y0 * sy, x1 * sx, y1 * sy, area / dx * sy }
+        : (Stroke){ y0 * sy, x0 * sx, y1 * sy, x1 * sx, area / dy * sx };
 
     if (words)
-      samples.data = canvas->planes[0];
+      samples.data = picture->planes[0];
     draw_stroke (flat ? samples : transpose (samples), words, stroke,
-        words ? color_word (&canvas->format, color)
-              : (guint32) det_color_sample (channel, color),
-        det_color_weight (color));
+        words ? ink_word (&picture->format, &op->ink) : op->ink.samples[i],
+        op->ink.weight);
   }
-}
-
-void
-det_canvas_arrow (const DetCanvas *canvas, gdouble x0, gdouble y0, gdouble x1,
-    gdouble y1, gdouble thickness, DetColor color)
-{
-  gdouble head = fmin (0.4, 4 * thickness / hypot (x1 - x0, y1 - y0));
-  gdouble back_x = (x0 - x1) * head, back_y = (y0 - y1) * head;
-
-  det_canvas_line (canvas, x0, y0, x1, y1, thickness, color);
-  for (gint side = -1; side <= 1; side += 2)
-    det_canvas_line (canvas, x1, y1, x1 + back_x + side * back_y * 0.6,
-        y1 + back_y - side * back_x * 0.6, thickness, color);
 }
