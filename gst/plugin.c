@@ -4,13 +4,8 @@
  * Finds, tracks, counts and hides objects in video, with or without a GPU.
  */
 
-#include "config.h"
-
 #include "gst/base/gstdetectelement.h"
 #include "gst/results/gstdetectresults.h"
-
-#define DECLARE(element) GST_ELEMENT_REGISTER_DECLARE (element);
-FOR_EACH_ELEMENT (DECLARE)
 
 static gboolean
 plugin_init (GstPlugin *plugin)

@@ -31,12 +31,6 @@ det_detector_alloc (
   return self;
 }
 
-DetDetector *
-det_detector_ref (DetDetector *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 clear_detector (gpointer data)
 {
@@ -71,7 +65,7 @@ det_search_new (DetDetector *detector, GError **error)
   DetSearch *search = detector->ops->search_new (detector, error);
 
   if (search) {
-    search->detector = det_detector_ref (detector);
+    search->detector = g_atomic_rc_box_acquire (detector);
     search->areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
     search->parents = g_array_new (FALSE, FALSE, sizeof (gint));
   }

@@ -64,7 +64,6 @@ GArray *det_model_list_labels (
 /* It is tuned for @max_in_flight searches at once. */
 DetDetector *det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error);
-DetDetector *det_detector_ref (DetDetector *detector);
 void det_detector_unref (DetDetector *detector);
 
 /* For a kind's `detector_new`: @size bytes that begin with a DetDetector. */

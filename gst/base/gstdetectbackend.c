@@ -43,27 +43,23 @@ gst_detect_backend_clear (GstDetectBackend *self)
 void
 gst_detect_backend_add_properties (gpointer klass, glong offset)
 {
-  gst_detect_add_property (klass, FIELD (wanted.kind),
-      g_param_spec_enum ("backend", "Back end",
-          "Where the work is done; results are the same. If the GPU is missing "
-          "or fails, auto warns once and goes on, and cuda is an error",
-          backend_kind_get_type (), GST_DETECT_BACKEND_AUTO,
-          GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (enum, wanted.kind, "backend", "Back end",
+      "Where the work is done; results are the same. If the GPU is missing "
+      "or fails, auto warns once and goes on, and cuda is an error",
+      backend_kind_get_type (), GST_DETECT_BACKEND_AUTO);
   gst_detect_add_property (klass, FIELD (active),
       g_param_spec_enum ("active-backend", "Active back end",
           "The back end in use (auto until the element first starts)",
           backend_kind_get_type (), GST_DETECT_BACKEND_AUTO,
           GST_DETECT_PARAM_READ_ONLY));
-  gst_detect_add_property (klass, FIELD (wanted.device_id),
-      g_param_spec_int ("cuda-device-id", "CUDA device",
-          "The GPU for frames in system memory (-1 = the first). Frames in "
-          "CUDA memory stay on the GPU that holds them",
-          -1, G_MAXINT, -1, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (wanted.threads),
-      g_param_spec_uint ("threads", "Threads",
-          "The most threads that the CPU back end takes from the pool that all "
-          "elements share (0 = one for each core that the process may use)",
-          0, MAX_THREADS, 0, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (int, wanted.device_id, "cuda-device-id", "CUDA device",
+      "The GPU for frames in system memory (-1 = the first). Frames in "
+      "CUDA memory stay on the GPU that holds them",
+      -1, G_MAXINT, -1);
+  GST_DETECT_PROPERTY (uint, wanted.threads, "threads", "Threads",
+      "The most threads that the CPU back end takes from the pool that all "
+      "elements share (0 = one for each core that the process may use)",
+      0, MAX_THREADS, 0);
 }
 
 static gboolean

@@ -2,9 +2,14 @@
 
 #pragma once
 
+#include "config.h"
+
 #include <gst/gst.h>
 
 #include "engine/base/error.h"
+
+#define GST_DETECT_DECLARE(element) GST_ELEMENT_REGISTER_DECLARE (element);
+FOR_EACH_ELEMENT (GST_DETECT_DECLARE)
 
 /* Sets the metadata of @klass, and gives it the log category @name. */
 void gst_detect_describe_element (gpointer klass, const gchar *name,

@@ -39,12 +39,9 @@ typedef struct {
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
     GstDetectFilter, gst_detect_filter, GST_TYPE_BASE_TRANSFORM)
 #define parent_class gst_detect_filter_parent_class
-
-static GstDetectFilterPrivate *
-private_of (gpointer self)
-{
-  return gst_detect_filter_get_instance_private (self);
-}
+#define private_of(self) \
+  ((GstDetectFilterPrivate *) gst_detect_filter_get_instance_private ( \
+      (gpointer) (self)))
 
 static void
 reset (GstDetectFilter *self)
@@ -476,11 +473,9 @@ install_properties (GObjectClass *klass)
           "The memory offered to upstream for its frames, when a GPU is used",
           g_enum_register_static ("GstDetectMemoryKind", memories),
           DET_MEMORY_PINNED, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (range),
-      g_param_spec_enum ("luma-range", "Luma range",
-          "The range of YUV and gray input, for caps that get it wrong",
-          g_enum_register_static ("GstDetectRange", ranges),
-          GST_DETECT_RANGE_AUTO, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (enum, range, "luma-range", "Luma range",
+      "The range of YUV and gray input, for caps that get it wrong",
+      g_enum_register_static ("GstDetectRange", ranges), GST_DETECT_RANGE_AUTO);
   gst_detect_add_property_full (klass, 0, NULL, get_stats,
       g_param_spec_boxed ("stats", "Statistics",
           "Since the start: frames, skipped-frames, uploads, direct-uploads, "

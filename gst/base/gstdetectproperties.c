@@ -106,9 +106,23 @@ gst_detect_add_property_full (gpointer klass, glong offset, GstDetectSetter set,
 }
 
 void
+gst_detect_set_accessors (
+    gpointer klass, GstDetectSetter set, GstDetectGetter get)
+{
+  g_type_set_qdata (G_TYPE_FROM_CLASS (klass), property_quark (),
+      g_memdup2 (&(Property){ 0, set, get }, sizeof (Property)));
+}
+
+void
 gst_detect_add_property (gpointer klass, glong offset, GParamSpec *pspec)
 {
-  gst_detect_add_property_full (klass, offset, NULL, NULL, pspec);
+  const Property *usual = NULL;
+
+  for (GType type = G_TYPE_FROM_CLASS (klass); type && !usual;
+       type = g_type_parent (type))
+    usual = g_type_get_qdata (type, property_quark ());
+  gst_detect_add_property_full (klass, offset, usual ? usual->set : NULL,
+      usual ? usual->get : NULL, pspec);
 }
 
 void

@@ -23,6 +23,16 @@ typedef void (*GstDetectGetter) (
 /* The field at @offset has the property's own C type; an enum's is an int. */
 void gst_detect_add_property (gpointer klass, glong offset, GParamSpec *pspec);
 
+/* The same for one that can change while playing, where there is a `klass` and
+ * a FIELD() that gives the offset. The rest is for g_param_spec_TYPE(). */
+#define GST_DETECT_PROPERTY(type, field, ...) \
+  gst_detect_add_property (klass, FIELD (field), \
+      g_param_spec_##type (__VA_ARGS__, GST_DETECT_PARAM_PLAYING))
+
+/* Replaces the plain accessors for what @klass and its subclasses add next. */
+void gst_detect_set_accessors (
+    gpointer klass, GstDetectSetter set, GstDetectGetter get);
+
 /* With a @set or a @get, unless NULL, that replaces the plain one. */
 void gst_detect_add_property_full (gpointer klass, glong offset,
     GstDetectSetter set, GstDetectGetter get, GParamSpec *pspec);

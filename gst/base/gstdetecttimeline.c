@@ -15,12 +15,9 @@ G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
     GstDetectTimeline, gst_detect_timeline, GST_TYPE_BASE_TRANSFORM)
 
 #define parent_class gst_detect_timeline_parent_class
-
-static GstDetectTimelinePrivate *
-private_of (gpointer self)
-{
-  return gst_detect_timeline_get_instance_private (self);
-}
+#define private_of(self) \
+  ((GstDetectTimelinePrivate *) gst_detect_timeline_get_instance_private ( \
+      (gpointer) (self)))
 
 static GstFlowReturn
 gst_detect_timeline_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)

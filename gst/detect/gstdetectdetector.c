@@ -42,12 +42,9 @@ typedef struct {
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
     GstDetectDetector, gst_detect_detector, GST_TYPE_DETECT_FILTER)
 #define parent_class gst_detect_detector_parent_class
-
-static GstDetectDetectorPrivate *
-private_of (gpointer self)
-{
-  return gst_detect_detector_get_instance_private (self);
-}
+#define private_of(self) \
+  ((GstDetectDetectorPrivate *) gst_detect_detector_get_instance_private ( \
+      (gpointer) (self)))
 
 /* Takes @setup. */
 static void
@@ -342,19 +339,11 @@ gst_detect_detector_dispatch_properties_changed (
 }
 
 void
-gst_detect_detector_add_property (
-    gpointer klass, glong offset, GParamSpec *pspec)
-{
-  gst_detect_add_property_full (klass, offset, set_option, get_option, pspec);
-}
-
-void
 gst_detect_detector_add_model_property (
     gpointer klass, const gchar *blurb, const gchar *default_model)
 {
-  gst_detect_detector_add_property (klass, FIELD (options.model),
-      g_param_spec_string (
-          "model", "Model", blurb, default_model, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (
+      string, options.model, "model", "Model", blurb, default_model);
 }
 
 static void
@@ -379,8 +368,8 @@ gst_detect_detector_class_init (GstDetectDetectorClass *klass)
   object_class->dispatch_properties_changed =
       gst_detect_detector_dispatch_properties_changed;
   object_class->finalize = gst_detect_detector_finalize;
-  gst_detect_options_add_properties (
-      klass, FIELD (options), gst_detect_detector_add_property);
+  gst_detect_set_accessors (klass, set_option, get_option);
+  gst_detect_options_add_properties (klass, FIELD (options));
 
   transform_class->start = gst_detect_detector_start;
   transform_class->stop = gst_detect_detector_stop;

@@ -16,9 +16,5 @@ struct _GstDetectDetectorClass {
   GstDetectRecipe recipe;
 };
 
-/* For every property of a detector, so that it can change while playing. */
-void gst_detect_detector_add_property (
-    gpointer klass, glong offset, GParamSpec *pspec);
-
 void gst_detect_detector_add_model_property (
     gpointer klass, const gchar *blurb, const gchar *default_model);

@@ -29,7 +29,6 @@ struct _GstDetectHaar {
 };
 
 G_DEFINE_TYPE (GstDetectHaar, gst_detect_haar, GST_TYPE_DETECT_DETECTOR)
-GST_ELEMENT_REGISTER_DECLARE (cudahaar);
 GST_ELEMENT_REGISTER_DEFINE (
     cudahaar, "cudahaar", GST_RANK_NONE, gst_detect_haar_get_type ());
 

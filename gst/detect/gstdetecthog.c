@@ -39,7 +39,6 @@ struct _GstDetectHog {
 };
 
 G_DEFINE_TYPE (GstDetectHog, gst_detect_hog, GST_TYPE_DETECT_DETECTOR)
-GST_ELEMENT_REGISTER_DECLARE (cudahog);
 GST_ELEMENT_REGISTER_DEFINE (
     cudahog, "cudahog", GST_RANK_NONE, gst_detect_hog_get_type ());
 
@@ -71,45 +70,23 @@ install_model (GObjectClass *klass)
       "people, daimler, or the path of a HOGDescriptor file, a linear "
       "ml::SVM file or a plain list of weights",
       "people");
-  gst_detect_detector_add_property (klass, FIELD (hints.window.width),
-      g_param_spec_int ("window-width", "Window width",
-          "The width of the window, for a model that is only an SVM or weights",
-          1, DET_MAX_HOG_WINDOW, 64, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (hints.window.height),
-      g_param_spec_int ("window-height", "Window height",
-          "The height of the window, for a model that is only an SVM or "
-          "weights",
-          1, DET_MAX_HOG_WINDOW, 128, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (hints.gamma),
-      g_param_spec_boolean ("gamma", "Gamma",
-          "Whether a model that is only an SVM or weights was trained with "
-          "gamma correction",
-          TRUE, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (hints.signed_gradients),
-      g_param_spec_boolean ("signed-gradients", "Signed gradients",
-          "Whether a model that is only an SVM or weights was trained on "
-          "angles up to 360 degrees",
-          FALSE, GST_DETECT_PARAM_PLAYING));
-}
-
-static void
-install_scan (GObjectClass *klass)
-{
-  gst_detect_add_window_properties (klass, FIELD (settings), &det_hog_kind);
-  gst_detect_detector_add_property (klass, FIELD (settings.hit_threshold),
-      g_param_spec_double ("hit-threshold", "Hit threshold",
-          "The least SVM score of a hit; 0.5 gives fewer false boxes, and -0.5 "
-          "fewer misses",
-          -G_MAXDOUBLE, G_MAXDOUBLE, 0, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (settings.stride),
-      g_param_spec_uint ("stride", "Stride",
-          "The step between windows, in pixels of each level; multiples of 8 "
-          "are the fastest",
-          1, DET_MAX_HOG_WINDOW, 8, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (settings.padding),
-      g_param_spec_uint ("padding", "Padding",
-          "Mirrored pixels around each level, to find objects at the edge", 0,
-          DET_MAX_HOG_WINDOW, 0, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (int, hints.window.width, "window-width", "Window width",
+      "The width of the window, for a model that is only an SVM or weights", 1,
+      DET_MAX_HOG_WINDOW, 64);
+  GST_DETECT_PROPERTY (int, hints.window.height, "window-height",
+      "Window height",
+      "The height of the window, for a model that is only an SVM or "
+      "weights",
+      1, DET_MAX_HOG_WINDOW, 128);
+  GST_DETECT_PROPERTY (boolean, hints.gamma, "gamma", "Gamma",
+      "Whether a model that is only an SVM or weights was trained with "
+      "gamma correction",
+      TRUE);
+  GST_DETECT_PROPERTY (boolean, hints.signed_gradients, "signed-gradients",
+      "Signed gradients",
+      "Whether a model that is only an SVM or weights was trained on "
+      "angles up to 360 degrees",
+      FALSE);
 }
 
 static void
@@ -121,20 +98,18 @@ install_boxes (GObjectClass *klass)
     { 0, NULL, NULL },
   };
 
-  gst_detect_detector_add_property (klass, FIELD (boxes),
-      g_param_spec_enum ("boxes", "Boxes", "What a reported box encloses",
-          g_enum_register_static ("GstDetectBoxes", boxes), BOXES_OBJECT,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (settings.margin_x),
-      g_param_spec_double ("margin-x", "Horizontal margin",
-          "The fraction of the window's width that boxes=object cuts off each "
-          "side (-1 = the model's own: 0.25 for people)",
-          -1, MAX_MARGIN, -1, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (settings.margin_y),
-      g_param_spec_double ("margin-y", "Vertical margin",
-          "The fraction of the window's height that boxes=object cuts off the "
-          "top and the bottom (-1 = the model's own: 0.125 for people)",
-          -1, MAX_MARGIN, -1, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (enum, boxes, "boxes", "Boxes",
+      "What a reported box encloses",
+      g_enum_register_static ("GstDetectBoxes", boxes), BOXES_OBJECT);
+  GST_DETECT_PROPERTY (double, settings.margin_x, "margin-x",
+      "Horizontal margin",
+      "The fraction of the window's width that boxes=object cuts off each "
+      "side (-1 = the model's own: 0.25 for people)",
+      -1, MAX_MARGIN, -1);
+  GST_DETECT_PROPERTY (double, settings.margin_y, "margin-y", "Vertical margin",
+      "The fraction of the window's height that boxes=object cuts off the "
+      "top and the bottom (-1 = the model's own: 0.125 for people)",
+      -1, MAX_MARGIN, -1);
 }
 
 static void
@@ -147,7 +122,19 @@ gst_detect_hog_class_init (GstDetectHogClass *klass)
   klass->parent_class.recipe =
       (GstDetectRecipe){ DET_MODEL_HOG, FIELD (hints), make_settings };
   install_model (G_OBJECT_CLASS (klass));
-  install_scan (G_OBJECT_CLASS (klass));
+  gst_detect_add_window_properties (klass, FIELD (settings), &det_hog_kind);
+  GST_DETECT_PROPERTY (double, settings.hit_threshold, "hit-threshold",
+      "Hit threshold",
+      "The least SVM score of a hit; 0.5 gives fewer false boxes, and -0.5 "
+      "fewer misses",
+      -G_MAXDOUBLE, G_MAXDOUBLE, 0);
+  GST_DETECT_PROPERTY (uint, settings.stride, "stride", "Stride",
+      "The step between windows, in pixels of each level; multiples of 8 "
+      "are the fastest",
+      1, DET_MAX_HOG_WINDOW, 8);
+  GST_DETECT_PROPERTY (uint, settings.padding, "padding", "Padding",
+      "Mirrored pixels around each level, to find objects at the edge", 0,
+      DET_MAX_HOG_WINDOW, 0);
   install_boxes (G_OBJECT_CLASS (klass));
 }
 

@@ -4,7 +4,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "gst/detect/gstdetectsetup.h"
+#include "gst/detect/gstdetectoptions.h"
 
 /* Posts the message of this @kind, if any, for one frame's DetObjects. */
 void gst_detect_post_objects (GstBaseTransform *element, GstDetectMessages kind,

@@ -5,64 +5,8 @@
 
 #define FIELD(name) (offset + G_STRUCT_OFFSET (GstDetectOptions, name))
 
-static GParamSpec *
-size_limit (const gchar *name, const gchar *nick, const gchar *blurb)
-{
-  return g_param_spec_int (
-      name, nick, blurb, 0, G_MAXINT, 0, GST_DETECT_PARAM_PLAYING);
-}
-
-static void
-add_sizes (gpointer klass, glong offset, GstDetectAddProperty add)
-{
-  add (klass, FIELD (settings.min_size.width),
-      size_limit ("min-size-width", "Minimum width",
-          "The narrowest object to look for, in frame pixels (0 = no limit)"));
-  add (klass, FIELD (settings.min_size.height),
-      size_limit ("min-size-height", "Minimum height",
-          "The shortest object to look for, in frame pixels (0 = no limit)"));
-  add (klass, FIELD (settings.max_size.width),
-      size_limit ("max-size-width", "Maximum width",
-          "The widest object to look for, in frame pixels (0 = no limit)"));
-  add (klass, FIELD (settings.max_size.height),
-      size_limit ("max-size-height", "Maximum height",
-          "The tallest object to look for, in frame pixels (0 = no limit)"));
-}
-
-static void
-add_where_and_when (gpointer klass, glong offset, GstDetectAddProperty add)
-{
-  add (klass, FIELD (within),
-      g_param_spec_string ("within", "Within",
-          "Searches only inside the objects with this label that an earlier "
-          "element found, and makes them the parents (NULL = the whole frame)",
-          NULL, GST_DETECT_PARAM_PLAYING));
-  add (klass, FIELD (mask),
-      g_param_spec_string ("mask", "Mask",
-          "Looks only for objects whose centre is in one of these polygons, in "
-          "fractions of the frame: \"0,0; 0.5,0; 0.5,1 | ...\" (NULL = "
-          "anywhere)",
-          NULL, GST_DETECT_PARAM_PLAYING));
-  add (klass, FIELD (exclude),
-      g_param_spec_string ("exclude", "Exclude",
-          "Ignores objects whose centre is in one of these polygons, written "
-          "as for mask",
-          NULL, GST_DETECT_PARAM_PLAYING));
-  add (klass, FIELD (settings.motion_gate),
-      g_param_spec_boolean ("motion-gate", "Motion gate",
-          "Scans only what has changed, for a fixed camera; objects that stand "
-          "still stay reported",
-          FALSE, GST_DETECT_PARAM_PLAYING));
-  add (klass, FIELD (interval),
-      g_param_spec_uint ("detect-interval", "Detect interval",
-          "Scans every Nth frame; those between carry the last result, marked "
-          "as not scanned",
-          1, G_MAXINT, 1, GST_DETECT_PARAM_PLAYING));
-}
-
 void
-gst_detect_options_add_properties (
-    gpointer klass, glong offset, GstDetectAddProperty add)
+gst_detect_options_add_properties (gpointer klass, glong offset)
 {
   static const GEnumValue messages[] = {
     { GST_DETECT_MESSAGES_NONE, "No messages", "none" },
@@ -73,18 +17,52 @@ gst_detect_options_add_properties (
     { 0, NULL, NULL },
   };
 
-  add_sizes (klass, offset, add);
-  add_where_and_when (klass, offset, add);
-  add (klass, FIELD (label),
-      g_param_spec_string ("label", "Label",
-          "The name given to the objects (NULL = face, eye or person for the "
-          "known models, else the stem of the model's file name)",
-          NULL, GST_DETECT_PARAM_PLAYING));
-  add (klass, FIELD (messages),
-      g_param_spec_enum ("messages", "Messages",
-          "Posts an element message of this name on the bus for every frame",
-          g_enum_register_static ("GstDetectMessages", messages),
-          GST_DETECT_MESSAGES_NONE, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (int, settings.min_size.width, "min-size-width",
+      "Minimum width",
+      "The narrowest object to look for, in frame pixels (0 = no limit)", 0,
+      G_MAXINT, 0);
+  GST_DETECT_PROPERTY (int, settings.min_size.height, "min-size-height",
+      "Minimum height",
+      "The shortest object to look for, in frame pixels (0 = no limit)", 0,
+      G_MAXINT, 0);
+  GST_DETECT_PROPERTY (int, settings.max_size.width, "max-size-width",
+      "Maximum width",
+      "The widest object to look for, in frame pixels (0 = no limit)", 0,
+      G_MAXINT, 0);
+  GST_DETECT_PROPERTY (int, settings.max_size.height, "max-size-height",
+      "Maximum height",
+      "The tallest object to look for, in frame pixels (0 = no limit)", 0,
+      G_MAXINT, 0);
+  GST_DETECT_PROPERTY (string, within, "within", "Within",
+      "Searches only inside the objects with this label that an earlier "
+      "element found, and makes them the parents (NULL = the whole frame)",
+      NULL);
+  GST_DETECT_PROPERTY (string, mask, "mask", "Mask",
+      "Looks only for objects whose centre is in one of these polygons, in "
+      "fractions of the frame: \"0,0; 0.5,0; 0.5,1 | ...\" (NULL = "
+      "anywhere)",
+      NULL);
+  GST_DETECT_PROPERTY (string, exclude, "exclude", "Exclude",
+      "Ignores objects whose centre is in one of these polygons, written "
+      "as for mask",
+      NULL);
+  GST_DETECT_PROPERTY (boolean, settings.motion_gate, "motion-gate",
+      "Motion gate",
+      "Scans only what has changed, for a fixed camera; objects that stand "
+      "still stay reported",
+      FALSE);
+  GST_DETECT_PROPERTY (uint, interval, "detect-interval", "Detect interval",
+      "Scans every Nth frame; those between carry the last result, marked "
+      "as not scanned",
+      1, G_MAXINT, 1);
+  GST_DETECT_PROPERTY (string, label, "label", "Label",
+      "The name given to the objects (NULL = face, eye or person for the "
+      "known models, else the stem of the model's file name)",
+      NULL);
+  GST_DETECT_PROPERTY (enum, messages, "messages", "Messages",
+      "Posts an element message of this name on the bus for every frame",
+      g_enum_register_static ("GstDetectMessages", messages),
+      GST_DETECT_MESSAGES_NONE);
 }
 
 static const gchar *
@@ -125,7 +103,7 @@ gst_detect_options_resolve (const GstDetectOptions *options,
     const GstDetectRecipe *recipe, gpointer element,
     const GstDetectSetup *earlier, GError **error)
 {
-  g_autoptr (GstDetectSetup) setup = gst_detect_setup_new ();
+  g_autoptr (GstDetectSetup) setup = g_atomic_rc_box_new0 (GstDetectSetup);
   const DetModelKind *kind = recipe->kind;
   gconstpointer hints = G_STRUCT_MEMBER_P (element, recipe->hints_offset);
 
@@ -146,4 +124,23 @@ gst_detect_options_resolve (const GstDetectOptions *options,
   setup->interval = options->interval;
   setup->messages = options->messages;
   return g_steal_pointer (&setup);
+}
+
+static void
+clear_setup (gpointer data)
+{
+  GstDetectSetup *self = data;
+
+  if (self->settings)
+    g_clear_pointer (&self->settings->mask, det_mask_unref);
+  g_free (self->settings);
+  g_clear_pointer (&self->labels, g_array_unref);
+  g_bytes_unref (self->hints);
+  g_clear_pointer (&self->model, det_model_unref);
+}
+
+void
+gst_detect_setup_unref (GstDetectSetup *self)
+{
+  g_atomic_rc_box_release_full (self, clear_setup);
 }

@@ -55,7 +55,6 @@ typedef struct {
 } PyramidJob;
 
 G_DEFINE_TYPE (GstDetectPyramid, gst_detect_pyramid, GST_TYPE_DETECT_FILTER)
-GST_ELEMENT_REGISTER_DECLARE (cudapyramid);
 GST_ELEMENT_REGISTER_DEFINE (
     cudapyramid, "cudapyramid", GST_RANK_NONE, gst_detect_pyramid_get_type ());
 
@@ -186,30 +185,6 @@ gst_detect_pyramid_finalize (GObject *object)
 }
 
 static void
-install_properties (GObjectClass *klass)
-{
-  gst_detect_add_property (klass, FIELD (scale_factor),
-      g_param_spec_double ("scale-factor", "Scale factor",
-          "The step between levels; detectors with the same one reuse them all",
-          1.01, DET_MAX_FRAME_SIDE, DEFAULT_SCALE_FACTOR,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (levels_per_octave),
-      g_param_spec_uint ("levels-per-octave", "Levels per octave",
-          "How many levels it takes to halve the size (0 = use scale-factor)",
-          0, MAX_LEVELS_PER_OCTAVE, 0, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (max_frames),
-      g_param_spec_uint ("max-frames", "Maximum frames",
-          "The most pyramids in use at once. While downstream holds them "
-          "all, frames pass without one and count as skipped",
-          1, G_MAXINT, DEFAULT_MAX_FRAMES, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (show),
-      g_param_spec_boolean ("show", "Show",
-          "Replaces the picture with its levels, one inside the other, for "
-          "people to look at; put detectors before it",
-          FALSE, GST_DETECT_PARAM_PLAYING));
-}
-
-static void
 gst_detect_pyramid_class_init (GstDetectPyramidClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -220,7 +195,21 @@ gst_detect_pyramid_class_init (GstDetectPyramidClass *klass)
       "Uploads a frame once and shares its levels with the detectors after it");
 
   object_class->finalize = gst_detect_pyramid_finalize;
-  install_properties (object_class);
+  GST_DETECT_PROPERTY (double, scale_factor, "scale-factor", "Scale factor",
+      "The step between levels; detectors with the same one reuse them all",
+      1.01, DET_MAX_FRAME_SIDE, DEFAULT_SCALE_FACTOR);
+  GST_DETECT_PROPERTY (uint, levels_per_octave, "levels-per-octave",
+      "Levels per octave",
+      "How many levels it takes to halve the size (0 = use scale-factor)", 0,
+      MAX_LEVELS_PER_OCTAVE, 0);
+  GST_DETECT_PROPERTY (uint, max_frames, "max-frames", "Maximum frames",
+      "The most pyramids in use at once. While downstream holds them "
+      "all, frames pass without one and count as skipped",
+      1, G_MAXINT, DEFAULT_MAX_FRAMES);
+  GST_DETECT_PROPERTY (boolean, show, "show", "Show",
+      "Replaces the picture with its levels, one inside the other, for "
+      "people to look at; put detectors before it",
+      FALSE);
 
   filter_class->job_ops = (GstDetectJobOps){
     .job_size = sizeof (PyramidJob),

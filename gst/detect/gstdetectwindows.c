@@ -1,6 +1,6 @@
 #include "gst/detect/gstdetectwindows.h"
 
-#include "gst/detect/gstdetectdetector.h"
+#include "gst/base/gstdetectproperties.h"
 
 #define FIELD(name) (offset + G_STRUCT_OFFSET (DetWindowSettings, name))
 
@@ -10,20 +10,17 @@ void
 gst_detect_add_window_properties (
     gpointer klass, glong offset, const DetWindowKind *kind)
 {
-  gst_detect_detector_add_property (klass, FIELD (scale_factor),
-      g_param_spec_double ("scale-factor", "Scale factor",
-          "The step between the object sizes that are tried; larger is faster "
-          "and misses more",
-          1.01, DET_MAX_FRAME_SIDE, kind->scale_factor,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (min_neighbors),
-      g_param_spec_uint ("min-neighbors", "Minimum neighbors",
-          "An object needs more overlapping hits than this, as in OpenCV; "
-          "larger gives fewer false boxes (0 = report every raw hit)",
-          0, G_MAXINT, kind->min_neighbors, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (upscale),
-      g_param_spec_double ("upscale", "Upscale",
-          "Enlarges the frame first, to find objects smaller than the model's "
-          "window; 2 costs four times the work, and below 1 saves work",
-          1.0 / MAX_UPSCALE, MAX_UPSCALE, 1, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (double, scale_factor, "scale-factor", "Scale factor",
+      "The step between the object sizes that are tried; larger is faster "
+      "and misses more",
+      1.01, DET_MAX_FRAME_SIDE, kind->scale_factor);
+  GST_DETECT_PROPERTY (uint, min_neighbors, "min-neighbors",
+      "Minimum neighbors",
+      "An object needs more overlapping hits than this, as in OpenCV; "
+      "larger gives fewer false boxes (0 = report every raw hit)",
+      0, G_MAXINT, kind->min_neighbors);
+  GST_DETECT_PROPERTY (double, upscale, "upscale", "Upscale",
+      "Enlarges the frame first, to find objects smaller than the model's "
+      "window; 2 costs four times the work, and below 1 saves work",
+      1.0 / MAX_UPSCALE, MAX_UPSCALE, 1);
 }

@@ -7,7 +7,6 @@ plugin_sources += files(
   'gstdetectoptions.c',
   'gstdetectparents.c',
   'gstdetectpyramid.c',
-  'gstdetectsetup.c',
   'gstdetectwindows.c',
 )
 elements += ['cudahaar', 'cudahog', 'cudapyramid']

@@ -40,7 +40,6 @@ struct _GstDetectJson {
 #define FIELD(name) G_STRUCT_OFFSET (GstDetectJson, name)
 
 G_DEFINE_TYPE (GstDetectJson, gst_detect_json, GST_TYPE_ELEMENT)
-GST_ELEMENT_REGISTER_DECLARE (detectjson);
 GST_ELEMENT_REGISTER_DEFINE (
     detectjson, "detectjson", GST_RANK_NONE, GST_TYPE_DETECT_JSON);
 
@@ -181,10 +180,8 @@ gst_detect_json_class_init (GstDetectJsonClass *klass)
   object_class->finalize = gst_detect_json_finalize;
   element_class->change_state = gst_detect_json_change_state;
 
-  gst_detect_add_property (object_class, FIELD (source),
-      g_param_spec_string ("source", "Source",
-          "Name of the camera or file, written as \"source\" in every line",
-          NULL, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (string, source, "source", "Source",
+      "Name of the camera or file, written as \"source\" in every line", NULL);
 
   gst_detect_add_pad_templates (klass, GST_DETECT_CAPS, "application/x-ndjson");
   gst_detect_describe_element (klass, "detectjson", "Detections as JSON",

@@ -48,7 +48,6 @@ struct _GstDetectOverlay {
   DetDrawing *drawing;
   DetAnnotator *annotator;
   DetPrivacy *privacy;
-  gdouble seconds; /* of video, through seeks too */
   gboolean warned;
 };
 
@@ -56,10 +55,8 @@ struct _GstDetectOverlay {
 #define FIELD(name) G_STRUCT_OFFSET (GstDetectOverlay, name)
 
 G_DEFINE_TYPE (GstDetectOverlay, gst_detect_overlay, GST_TYPE_DETECT_TIMELINE)
-GST_ELEMENT_REGISTER_DECLARE (detectoverlay);
 GST_ELEMENT_REGISTER_DEFINE (
     detectoverlay, "detectoverlay", GST_RANK_NONE, GST_TYPE_DETECT_OVERLAY);
-GST_ELEMENT_REGISTER_DECLARE (overlay);
 GST_ELEMENT_REGISTER_DEFINE (
     overlay, "overlay", GST_RANK_NONE, GST_TYPE_DETECT_OVERLAY);
 
@@ -91,8 +88,8 @@ hide (GstDetectOverlay *self, const OverlaySettings *settings,
     warn_of_unseen_frame (self, missing);
   gst_detect_results_grow_to_detections (
       moment->buffer, moment->results->objects);
-  det_privacy_hide (self->privacy, &privacy, moment->results, self->seconds,
-      unseen, self->drawing);
+  det_privacy_hide (self->privacy, &privacy, moment->results,
+      (gdouble) moment->tick.time / GST_SECOND, unseen, self->drawing);
 }
 
 static GstFlowReturn
@@ -108,7 +105,6 @@ gst_detect_overlay_process (
   G_GNUC_UNUSED g_autoptr (GArray) labels = g_array_ref (settings.labels);
   GST_OBJECT_UNLOCK (self);
 
-  self->seconds += moment->tick.seconds;
   if (moment->tick.afresh)
     det_annotator_forget_trails (self->annotator);
   /* A pyramid never gets past this element, even if nothing is drawn. */
@@ -116,7 +112,7 @@ gst_detect_overlay_process (
 
   /* In every mode, or an alarm that ends meanwhile would be drawn for ever. */
   det_annotator_update (self->annotator, &settings.annotator, moment->results,
-      size, self->seconds);
+      size, (gdouble) moment->tick.time / GST_SECOND);
 
   gst_detect_drawing_begin (self->drawing, moment->info);
   if (settings.mode == MODE_DRAW)
@@ -140,7 +136,6 @@ gst_detect_overlay_start (GstBaseTransform *trans)
   self->annotator = det_annotator_new (self->cpu);
   det_privacy_free (self->privacy);
   self->privacy = det_privacy_new ();
-  self->seconds = 0;
   self->warned = FALSE;
   return TRUE;
 }
@@ -181,7 +176,7 @@ gst_detect_overlay_finalize (GObject *object)
 }
 
 static void
-install_hiding_properties (GObjectClass *klass)
+install_properties (GObjectClass *klass)
 {
   static const GEnumValue modes[] = {
     { MODE_DRAW, "Draw the results", "draw" },
@@ -191,52 +186,23 @@ install_hiding_properties (GObjectClass *klass)
     { 0, NULL, NULL },
   };
 
-  gst_detect_add_property (klass, FIELD (settings.mode),
-      g_param_spec_enum ("mode", "Mode",
-          "Whether to draw the results, or how to hide the objects",
-          g_enum_register_static ("GstDetectOverlayMode", modes), MODE_DRAW,
-          GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (enum, settings.mode, "mode", "Mode",
+      "Whether to draw the results, or how to hide the objects",
+      g_enum_register_static ("GstDetectOverlayMode", modes), MODE_DRAW);
   gst_detect_add_property_full (klass, FIELD (labels), set_labels, NULL,
       g_param_spec_string ("labels", "Labels",
           "The labels to hide, such as \"face,person\" (empty: all)", NULL,
           GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.margin),
-      g_param_spec_double ("margin", "Margin",
-          "How much more to hide on each side, as a fraction of the box", 0, 4,
-          0.2, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.hold_seconds),
-      g_param_spec_double ("hold-seconds", "Hold",
-          "How long an object stays hidden after its last detection", 0, 3600,
-          1, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.fail_closed),
-      g_param_spec_boolean ("fail-closed", "Fail closed",
-          "Hide the whole frame unless a detector for each label has seen it "
-          "(other plugins' detectors show only when they find something)",
-          TRUE, GST_DETECT_PARAM_PLAYING));
-}
-
-static void
-install_drawing_properties (GObjectClass *klass)
-{
-  gst_detect_add_property (klass, FIELD (settings.annotator.show_labels),
-      g_param_spec_boolean ("show-labels", "Show labels",
-          "Write the label and the track id above each box", TRUE,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.annotator.show_confidence),
-      g_param_spec_boolean ("show-confidence", "Show confidence",
-          "Add the confidence to each label", TRUE, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.annotator.show_zones),
-      g_param_spec_boolean ("show-zones", "Show zones",
-          "Draw the lines, zones and counts of detectzones", TRUE,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.annotator.show_keypoints),
-      g_param_spec_boolean ("show-keypoints", "Show keypoints",
-          "Draw a ring around each keypoint of cudahessian", TRUE,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.annotator.trail_seconds),
-      g_param_spec_double ("trail-seconds", "Trail",
-          "How much of each tracked object's path to draw (0: none)", 0, 3600,
-          2, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (double, settings.margin, "margin", "Margin",
+      "How much more to hide on each side, as a fraction of the box", 0, 4,
+      0.2);
+  GST_DETECT_PROPERTY (double, settings.hold_seconds, "hold-seconds", "Hold",
+      "How long an object stays hidden after its last detection", 0, 3600, 1);
+  GST_DETECT_PROPERTY (boolean, settings.fail_closed, "fail-closed",
+      "Fail closed",
+      "Hide the whole frame unless a detector for each label has seen it "
+      "(other plugins' detectors show only when they find something)",
+      TRUE);
 }
 
 static void
@@ -245,8 +211,20 @@ gst_detect_overlay_class_init (GstDetectOverlayClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
   object_class->finalize = gst_detect_overlay_finalize;
-  install_hiding_properties (object_class);
-  install_drawing_properties (object_class);
+  install_properties (object_class);
+  GST_DETECT_PROPERTY (boolean, settings.annotator.show_labels, "show-labels",
+      "Show labels", "Write the label and the track id above each box", TRUE);
+  GST_DETECT_PROPERTY (boolean, settings.annotator.show_confidence,
+      "show-confidence", "Show confidence", "Add the confidence to each label",
+      TRUE);
+  GST_DETECT_PROPERTY (boolean, settings.annotator.show_zones, "show-zones",
+      "Show zones", "Draw the lines, zones and counts of detectzones", TRUE);
+  GST_DETECT_PROPERTY (boolean, settings.annotator.show_keypoints,
+      "show-keypoints", "Show keypoints",
+      "Draw a ring around each keypoint of cudahessian", TRUE);
+  GST_DETECT_PROPERTY (double, settings.annotator.trail_seconds,
+      "trail-seconds", "Trail",
+      "How much of each tracked object's path to draw (0: none)", 0, 3600, 2);
 
   gst_detect_add_pad_templates (
       klass, GST_DETECT_HOST_CAPS, GST_DETECT_HOST_CAPS);

@@ -40,7 +40,6 @@ struct _GstDetectMqttSink {
 };
 
 G_DEFINE_TYPE (GstDetectMqttSink, gst_detect_mqtt_sink, GST_TYPE_BASE_SINK);
-GST_ELEMENT_REGISTER_DECLARE (detectmqttsink);
 GST_ELEMENT_REGISTER_DEFINE (detectmqttsink, "detectmqttsink", GST_RANK_NONE,
     gst_detect_mqtt_sink_get_type ());
 
@@ -298,15 +297,13 @@ install_settings (GObjectClass *klass)
           "Lines that may wait for the broker; beyond that the oldest without "
           "events is dropped, or else the oldest",
           1, G_MAXINT, 10000, GST_DETECT_PARAM_READY));
-  gst_detect_add_property (klass, FIELD (events_only),
-      g_param_spec_boolean ("events-only", "Events only",
-          "Publish only the lines that have events, instead of every frame's",
-          FALSE, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (eos_timeout),
-      g_param_spec_uint ("eos-timeout", "EOS timeout",
-          "Milliseconds to wait at the end of the stream for the broker to "
-          "take the queued lines",
-          0, G_MAXUINT, 5000, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (boolean, events_only, "events-only", "Events only",
+      "Publish only the lines that have events, instead of every frame's",
+      FALSE);
+  GST_DETECT_PROPERTY (uint, eos_timeout, "eos-timeout", "EOS timeout",
+      "Milliseconds to wait at the end of the stream for the broker to "
+      "take the queued lines",
+      0, G_MAXUINT, 5000);
 }
 
 static void

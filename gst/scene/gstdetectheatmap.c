@@ -63,7 +63,6 @@ struct _GstDetectHeatMap {
 };
 
 G_DEFINE_TYPE (GstDetectHeatMap, gst_detect_heat_map, GST_TYPE_DETECT_TIMELINE)
-GST_ELEMENT_REGISTER_DECLARE (cudaheatmap);
 GST_ELEMENT_REGISTER_DEFINE (
     cudaheatmap, "cudaheatmap", GST_RANK_NONE, GST_TYPE_DETECT_HEAT_MAP);
 #define parent_class gst_detect_heat_map_parent_class
@@ -311,27 +310,21 @@ install_properties (GObjectClass *klass)
           "Cells across the frame; the rows follow from its shape. Fewer give "
           "a smoother map",
           1, DET_MAX_HEAT_SIDE, DEFAULT_COLUMNS, GST_DETECT_PARAM_READY));
-  gst_detect_add_property (klass, FIELD (settings.half_life),
-      g_param_spec_double ("half-life", "Half-life",
-          "Seconds of video in which old heat fades to half (0 = it stays)", 0,
-          1e9, 0, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (double, settings.half_life, "half-life", "Half-life",
+      "Seconds of video in which old heat fades to half (0 = it stays)", 0, 1e9,
+      0);
   gst_detect_add_property_full (klass, FIELD (label),
       gst_detect_set_optional_text, NULL,
       g_param_spec_string ("label", "Label",
           "Only objects with this label, such as person, count (empty = all)",
           NULL, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.style.opacity),
-      g_param_spec_double ("opacity", "Opacity",
-          "Of the colours over the video (0 = neither colours nor legend)", 0,
-          1, DEFAULT_OPACITY, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.style.legend),
-      g_param_spec_boolean ("legend", "Legend",
-          "Show how much time in a cell each colour stands for", TRUE,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.style.arrows),
-      g_param_spec_boolean ("arrows", "Arrows",
-          "Show the mean velocity as arrows, the longest for the fastest",
-          FALSE, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (double, settings.style.opacity, "opacity", "Opacity",
+      "Of the colours over the video (0 = neither colours nor legend)", 0, 1,
+      DEFAULT_OPACITY);
+  GST_DETECT_PROPERTY (boolean, settings.style.legend, "legend", "Legend",
+      "Show how much time in a cell each colour stands for", TRUE);
+  GST_DETECT_PROPERTY (boolean, settings.style.arrows, "arrows", "Arrows",
+      "Show the mean velocity as arrows, the longest for the fastest", FALSE);
   gst_detect_add_property_full (klass, FIELD (png_location),
       gst_detect_set_optional_text, NULL,
       g_param_spec_string ("png-location", "PNG location",

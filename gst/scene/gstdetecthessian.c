@@ -55,7 +55,6 @@ typedef struct {
 } HessianJob;
 
 G_DEFINE_TYPE (GstDetectHessian, gst_detect_hessian, GST_TYPE_DETECT_FILTER)
-GST_ELEMENT_REGISTER_DECLARE (cudahessian);
 GST_ELEMENT_REGISTER_DEFINE (
     cudahessian, "cudahessian", GST_RANK_NONE, GST_TYPE_DETECT_HESSIAN);
 
@@ -173,45 +172,36 @@ gst_detect_hessian_finalize (GObject *object)
 }
 
 static void
-install_properties (GObjectClass *klass)
-{
-  gst_detect_add_property (klass, FIELD (threshold),
-      g_param_spec_double ("threshold", "Threshold",
-          "The least response of a keypoint, which goes with the square of its "
-          "contrast. Lower it to get fainter points",
-          0, 1e5, DEFAULT_THRESHOLD, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.keypoints.octaves),
-      g_param_spec_uint ("octaves", "Octaves",
-          "Each further octave finds blobs twice as large", 1,
-          DET_HESSIAN_MAX_OCTAVES, DEFAULT_OCTAVES, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.keypoints.max_points),
-      g_param_spec_uint ("max-points", "Maximum points",
-          "Only this many of a frame's keypoints are kept, the strongest first",
-          1, DET_MAX_KEYPOINTS, DEFAULT_MAX_POINTS, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.watch),
-      g_param_spec_boolean ("tamper", "Watch for tampering",
-          "Learn the view of a fixed camera, and raise a tamper event when it "
-          "is moved, covered or defocused, and when it is restored",
-          FALSE, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.tamper.seconds),
-      g_param_spec_double ("tamper-seconds", "Tamper seconds",
-          "For how long the view must be lost, or back, before an event. Raise "
-          "it if things pass close to the lens",
-          0, 86400, DET_TAMPER_DEFAULT_SECONDS, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.tamper.loss),
-      g_param_spec_double ("tamper-loss", "Tamper loss",
-          "The part of the view that must have lost its keypoints for an alarm",
-          0.2, 0.95, DET_TAMPER_DEFAULT_LOSS, GST_DETECT_PARAM_PLAYING));
-}
-
-static void
 gst_detect_hessian_class_init (GstDetectHessianClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstDetectFilterClass *filter_class = GST_DETECT_FILTER_CLASS (klass);
 
   object_class->finalize = gst_detect_hessian_finalize;
-  install_properties (object_class);
+  GST_DETECT_PROPERTY (double, threshold, "threshold", "Threshold",
+      "The least response of a keypoint, which goes with the square of its "
+      "contrast. Lower it to get fainter points",
+      0, 1e5, DEFAULT_THRESHOLD);
+  GST_DETECT_PROPERTY (uint, settings.keypoints.octaves, "octaves", "Octaves",
+      "Each further octave finds blobs twice as large", 1,
+      DET_HESSIAN_MAX_OCTAVES, DEFAULT_OCTAVES);
+  GST_DETECT_PROPERTY (uint, settings.keypoints.max_points, "max-points",
+      "Maximum points",
+      "Only this many of a frame's keypoints are kept, the strongest first", 1,
+      DET_MAX_KEYPOINTS, DEFAULT_MAX_POINTS);
+  GST_DETECT_PROPERTY (boolean, settings.watch, "tamper", "Watch for tampering",
+      "Learn the view of a fixed camera, and raise a tamper event when it "
+      "is moved, covered or defocused, and when it is restored",
+      FALSE);
+  GST_DETECT_PROPERTY (double, settings.tamper.seconds, "tamper-seconds",
+      "Tamper seconds",
+      "For how long the view must be lost, or back, before an event. Raise "
+      "it if things pass close to the lens",
+      0, 86400, DET_TAMPER_DEFAULT_SECONDS);
+  GST_DETECT_PROPERTY (double, settings.tamper.loss, "tamper-loss",
+      "Tamper loss",
+      "The part of the view that must have lost its keypoints for an alarm",
+      0.2, 0.95, DET_TAMPER_DEFAULT_LOSS);
 
   /**
    * GstDetectHessian::relearn:

@@ -31,7 +31,6 @@ struct _GstDetectTrack {
 };
 
 G_DEFINE_TYPE (GstDetectTrack, gst_detect_track, GST_TYPE_DETECT_TIMELINE)
-GST_ELEMENT_REGISTER_DECLARE (detecttrack);
 GST_ELEMENT_REGISTER_DEFINE (
     detecttrack, "detecttrack", GST_RANK_NONE, GST_TYPE_DETECT_TRACK);
 
@@ -102,41 +101,38 @@ install_properties (GObjectClass *klass)
 {
   const DetTrackerSettings *defaults = &det_tracker_defaults;
 
-  gst_detect_add_property (klass, FIELD (settings.start_confidence),
-      g_param_spec_double ("start-confidence", "Start confidence",
-          "The mean confidence that starts a track; half of it is enough for a "
-          "moving object. Raise it against false tracks, and lower it if "
-          "objects get no track",
-          0, 1, defaults->start_confidence, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.min_hits),
-      g_param_spec_uint ("min-hits", "Minimum hits",
-          "How many boxes an object needs before it gets a track; doubtful "
-          "boxes need more",
-          1, 1000, defaults->min_hits, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.max_age),
-      g_param_spec_double ("max-age", "Maximum age",
-          "Seconds for which a track waits for its hidden object before it "
-          "ends",
-          0, 3600, defaults->max_age, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.max_prediction),
-      g_param_spec_double ("max-prediction", "Maximum prediction",
-          "Seconds for which a missed object gets a predicted box, at most "
-          "(0 = none)",
-          0, 3600, defaults->max_prediction, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.max_overlap),
-      g_param_spec_double ("max-overlap", "Maximum overlap",
-          "Of two boxes with one label whose intersection over union is "
-          "larger, the less confident is removed as a duplicate (1 = keep all)",
-          0.1, 1, defaults->max_overlap, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.smooth),
-      g_param_spec_boolean ("smooth", "Smooth",
-          "Replace the detector's boxes by steadier ones from the motion model",
-          defaults->smooth, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.drop_untracked),
-      g_param_spec_boolean ("drop-untracked", "Drop untracked",
-          "Remove boxes that have no track, or none yet. Leave it off before "
-          "an overlay that hides objects",
-          defaults->drop_untracked, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (double, settings.start_confidence, "start-confidence",
+      "Start confidence",
+      "The mean confidence that starts a track; half of it is enough for a "
+      "moving object. Raise it against false tracks, and lower it if "
+      "objects get no track",
+      0, 1, defaults->start_confidence);
+  GST_DETECT_PROPERTY (uint, settings.min_hits, "min-hits", "Minimum hits",
+      "How many boxes an object needs before it gets a track; doubtful "
+      "boxes need more",
+      1, 1000, defaults->min_hits);
+  GST_DETECT_PROPERTY (double, settings.max_age, "max-age", "Maximum age",
+      "Seconds for which a track waits for its hidden object before it "
+      "ends",
+      0, 3600, defaults->max_age);
+  GST_DETECT_PROPERTY (double, settings.max_prediction, "max-prediction",
+      "Maximum prediction",
+      "Seconds for which a missed object gets a predicted box, at most "
+      "(0 = none)",
+      0, 3600, defaults->max_prediction);
+  GST_DETECT_PROPERTY (double, settings.max_overlap, "max-overlap",
+      "Maximum overlap",
+      "Of two boxes with one label whose intersection over union is "
+      "larger, the less confident is removed as a duplicate (1 = keep all)",
+      0.1, 1, defaults->max_overlap);
+  GST_DETECT_PROPERTY (boolean, settings.smooth, "smooth", "Smooth",
+      "Replace the detector's boxes by steadier ones from the motion model",
+      defaults->smooth);
+  GST_DETECT_PROPERTY (boolean, settings.drop_untracked, "drop-untracked",
+      "Drop untracked",
+      "Remove boxes that have no track, or none yet. Leave it off before "
+      "an overlay that hides objects",
+      defaults->drop_untracked);
 }
 
 static void

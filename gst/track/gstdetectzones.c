@@ -53,7 +53,6 @@ struct _GstDetectZones {
 };
 
 G_DEFINE_TYPE (GstDetectZones, gst_detect_zones, GST_TYPE_DETECT_TIMELINE)
-GST_ELEMENT_REGISTER_DECLARE (detectzones);
 GST_ELEMENT_REGISTER_DEFINE (
     detectzones, "detectzones", GST_RANK_NONE, GST_TYPE_DETECT_ZONES);
 
@@ -271,8 +270,13 @@ gst_detect_zones_finalize (GObject *object)
 }
 
 static void
-install_properties (GObjectClass *klass)
+gst_detect_zones_class_init (GstDetectZonesClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstDetectTimelineClass *timeline_class = GST_DETECT_TIMELINE_CLASS (klass);
+
+  object_class->finalize = gst_detect_zones_finalize;
   gst_detect_add_property_full (klass, FIELD (config), set_config, NULL,
       g_param_spec_string ("config", "Zone file",
           "Path of a key file with groups [line NAME] and [zone NAME], each "
@@ -285,32 +289,19 @@ install_properties (GObjectClass *klass)
           "Path of a file that keeps the counts across restarts, one for each "
           "element (NULL = count from 0 at every start)",
           NULL, GST_DETECT_PARAM_READY));
-  gst_detect_add_property (klass, FIELD (settings.margin),
-      g_param_spec_double ("margin", "Margin",
-          "How far past a line or out of a zone an object must get to count, "
-          "as a fraction of its size. Raise it if jitter is counted",
-          0, 10, det_zones_defaults.margin, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (settings.timeout),
-      g_param_spec_double ("timeout", "Timeout",
-          "Seconds after which a track without boxes leaves its zones, unless "
-          "a track-end event comes first. Keep it above the tracker's max-age",
-          0, 86400, det_zones_defaults.timeout, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (double, settings.margin, "margin", "Margin",
+      "How far past a line or out of a zone an object must get to count, "
+      "as a fraction of its size. Raise it if jitter is counted",
+      0, 10, det_zones_defaults.margin);
+  GST_DETECT_PROPERTY (double, settings.timeout, "timeout", "Timeout",
+      "Seconds after which a track without boxes leaves its zones, unless "
+      "a track-end event comes first. Keep it above the tracker's max-age",
+      0, 86400, det_zones_defaults.timeout);
   gst_detect_add_property_full (klass, 0, NULL, get_counts,
       g_param_spec_boxed ("counts", "Counts",
           "For the name of each line and zone, a structure with the guint64 "
           "fields in and out and, for a zone, the guint occupancy",
           GST_TYPE_STRUCTURE, GST_DETECT_PARAM_READ_ONLY));
-}
-
-static void
-gst_detect_zones_class_init (GstDetectZonesClass *klass)
-{
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
-  GstDetectTimelineClass *timeline_class = GST_DETECT_TIMELINE_CLASS (klass);
-
-  object_class->finalize = gst_detect_zones_finalize;
-  install_properties (object_class);
 
   /**
    * GstDetectZones::reset-counts:
