@@ -1,14 +1,23 @@
 /* The engine's drawing on GStreamer's frames, without an element. */
 
 #include "engine/draw/font.h"
-#include "gst/base/gstdetectcanvas.h"
 #include "gst/base/gstdetectcaps.h"
+#include "gst/base/gstdetectdrawing.h"
 #include "tests/support/buffers.h"
 #include "tests/support/suite.h"
 
+static void
+run_drawing (
+    const DetDrawing *drawing, GstBuffer *buffer, const GstVideoInfo *info)
+{
+  g_autoptr (DetDevice) cpu = det_cpu_device_open (1);
+
+  fail_unless (gst_detect_drawing_run (drawing, cpu, buffer, info, NULL));
+}
+
 /* Paints @color, and has GStreamer's converter say what it shows. */
 static void
-check_color (const GstVideoInfo *info, DetColor color, gboolean by_rows)
+check_color (const GstVideoInfo *info, DetColor color, gboolean as_layer)
 {
   GstVideoInfo rgba = video_info ("RGBA", info->width, info->height);
   g_autoptr (GstBuffer) painted = new_frame (info, 0, 0);
@@ -16,19 +25,22 @@ check_color (const GstVideoInfo *info, DetColor color, gboolean by_rows)
   GstVideoConverter *converter = gst_video_converter_new (info, &rgba,
       gst_structure_new ("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
           GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, NULL));
-  const DetColor row[] = { color, color, color, color, color, color, color };
+  g_autoptr (DetDrawing) drawing = det_drawing_new ();
+  DetInk inks[DET_LAYER_LEVELS] = { 0 };
+  guint8 level = 1;
   GstVideoFrame from, to;
   const guint8 *shown;
-  DetCanvas canvas;
 
-  fail_unless (gst_video_frame_map (&from, info, painted,
-      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
+  gst_detect_drawing_begin (drawing, info);
+  inks[level] = det_drawing_ink (drawing, color);
+  if (as_layer)
+    det_drawing_layer (drawing, (DetBox){ 0, 0, info->width, info->height },
+        (DetLayer){ { &level, 1, 1, 1 }, inks });
+  else
+    det_drawing_fill (drawing, (DetBox){ 0, 0, 9, 9 }, color);
+  run_drawing (drawing, painted, info);
+  fail_unless (gst_video_frame_map (&from, info, painted, GST_MAP_READ));
   fail_unless (gst_video_frame_map (&to, &rgba, converted, GST_MAP_WRITE));
-  canvas = gst_detect_canvas_from_frame (&from);
-  for (gint y = -1; by_rows && y <= info->height; y++)
-    det_canvas_blend_row (&canvas, -1, y, row, G_N_ELEMENTS (row));
-  if (!by_rows)
-    det_canvas_fill (&canvas, (DetBox){ 0, 0, 9, 9 }, color);
   gst_video_converter_frame (converter, &from, &to);
 
   shown = (guint8 *) to.data[0] + rgba.size - 4;
@@ -67,14 +79,11 @@ static GstBuffer *
 draw_lines (const GstVideoInfo *info)
 {
   GstBuffer *buffer = new_frame (info, 200, 0);
-  GstVideoFrame frame;
-  DetCanvas canvas;
+  g_autoptr (DetDrawing) drawing = det_drawing_new ();
 
-  fail_unless (gst_video_frame_map (&frame, info, buffer,
-      GST_MAP_READWRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF));
-  canvas = gst_detect_canvas_from_frame (&frame);
-  det_canvas_arrow (&canvas, -3, 2, 20, 29, 3, (DetColor){ 255, 0, 90, 200 });
-  gst_video_frame_unmap (&frame);
+  gst_detect_drawing_begin (drawing, info);
+  det_drawing_arrow (drawing, -3, 2, 20, 29, 3, (DetColor){ 255, 0, 90, 200 });
+  run_drawing (drawing, buffer, info);
   return buffer;
 }
 
