@@ -41,12 +41,9 @@ typedef struct {
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
     GstDetectFilter, gst_detect_filter, GST_TYPE_BASE_TRANSFORM)
 #define parent_class gst_detect_filter_parent_class
-
-static GstDetectFilterPrivate *
-private_of (gpointer self)
-{
-  return gst_detect_filter_get_instance_private (self);
-}
+#define private_of(self) \
+  ((GstDetectFilterPrivate *) gst_detect_filter_get_instance_private ( \
+      (gpointer) (self)))
 
 static void
 reset (GstDetectFilter *self)
@@ -142,23 +139,10 @@ run_source_task (gpointer self)
   gst_pad_pause_task (GST_BASE_TRANSFORM_SRC_PAD (self));
 }
 
-/* Follows a change of device or of depth, once the frames in flight have left.
- */
-static GstFlowReturn
-open_for_buffer (GstDetectFilter *self, GstBuffer *buffer)
+static void
+open_worker (GstDetectFilter *self, DetDevice *device, guint depth)
 {
   GstDetectFilterPrivate *priv = private_of (self);
-  g_autoptr (DetDevice) device =
-      gst_detect_worker_choose_device (&priv->worker, buffer);
-
-  if (!device)
-    return GST_FLOW_ERROR;
-
-  guint depth = choose_depth (self, device->cuda_context != NULL);
-  if (gst_detect_worker_is_open (&priv->worker, device, depth))
-    return GST_FLOW_OK;
-  if (!gst_detect_queue_drain (&priv->queue))
-    return GST_FLOW_FLUSHING;
 
   GST_INFO_OBJECT (
       self, "working on %s, %u frames at a time", device->description, depth);
@@ -167,7 +151,32 @@ open_for_buffer (GstDetectFilter *self, GstBuffer *buffer)
   GST_OBJECT_LOCK (self);
   priv->depth = depth;
   GST_OBJECT_UNLOCK (self);
-  return GST_FLOW_OK;
+}
+
+/* Follows a change of device or depth, once the frames in flight have left. */
+static GstFlowReturn
+open_for_buffer (GstDetectFilter *self, GstBuffer *buffer)
+{
+  GstDetectFilterPrivate *priv = private_of (self);
+
+  /* The GPU may fail while they leave, so the choice is made again. */
+  for (gboolean drained = FALSE;; drained = TRUE) {
+    g_autoptr (DetDevice) device =
+        gst_detect_worker_choose_device (&priv->worker, buffer);
+
+    if (!device)
+      return GST_FLOW_ERROR;
+
+    guint depth = choose_depth (self, device->cuda_context != NULL);
+    if (gst_detect_worker_is_open (&priv->worker, device, depth))
+      return GST_FLOW_OK;
+    if (drained) {
+      open_worker (self, device, depth);
+      return GST_FLOW_OK;
+    }
+    if (!gst_detect_queue_drain (&priv->queue))
+      return GST_FLOW_FLUSHING;
+  }
 }
 
 /* Takes @buffer. */
@@ -475,11 +484,9 @@ install_properties (GObjectClass *klass)
           "The memory offered to upstream for its frames, when a GPU is used",
           g_enum_register_static ("GstDetectMemoryKind", memories),
           DET_MEMORY_PINNED, GST_DETECT_PARAM_PLAYING));
-  gst_detect_add_property (klass, FIELD (range),
-      g_param_spec_enum ("luma-range", "Luma range",
-          "The range of YUV and gray input, for caps that get it wrong",
-          g_enum_register_static ("GstDetectRange", ranges),
-          GST_DETECT_RANGE_AUTO, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (enum, range, "luma-range", "Luma range",
+      "The range of YUV and gray input, for caps that get it wrong",
+      g_enum_register_static ("GstDetectRange", ranges), GST_DETECT_RANGE_AUTO);
   gst_detect_add_property_full (klass, 0, NULL, get_stats,
       g_param_spec_boxed ("stats", "Statistics",
           "Since the start: frames, skipped-frames, uploads, direct-uploads, "

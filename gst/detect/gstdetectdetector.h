@@ -16,10 +16,6 @@ struct _GstDetectDetectorClass {
   GstDetectRecipe recipe;
 };
 
-/* For every property of a detector, so that it can change while playing. */
-void gst_detect_detector_add_property (
-    gpointer klass, glong offset, GParamSpec *pspec);
-
 /* `model` and `min-confidence`, which is -1 for the model's own. */
 void gst_detect_detector_add_model_properties (gpointer klass,
     const gchar *blurb, const gchar *default_model, gdouble default_confidence);
