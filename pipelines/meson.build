@@ -6,3 +6,8 @@ if with_examples
     dependencies: cudadetect_dep,
     install: true)
 endif
+
+soup_dep = dependency('libsoup-3.0', required: get_option('soup'))
+if soup_dep.found()
+  subdir('models')
+endif
