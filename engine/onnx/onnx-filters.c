@@ -17,7 +17,7 @@ read_uniform (
     return det_call_malformed (call);
   for (gint i = 0; i < list.count; i++) {
     if (list.items[i] != list.items[0]) {
-      g_autofree gchar *what = g_strconcat ("an uneven ", name, NULL);
+      g_autofree gchar *what = g_strconcat ("uneven ", name, NULL);
 
       return det_call_unsupported (call, what);
     }
