@@ -1,5 +1,7 @@
 #include "engine/cnn/compiled-network.h"
 
+#include "engine/cnn/layers.h"
+
 /* Buffers start at multiples of this many values. */
 #define BUFFER_ALIGNMENT 64
 
@@ -55,6 +57,35 @@ check_input_size (const DetNetwork *network, DetSize size, GError **error)
   return TRUE;
 }
 
+/* Unlike a convolution's, attention's work for each pixel grows with the size.
+ */
+static gboolean
+check_attention (const DetProgram *program, GError **error)
+{
+  const DetNetwork *network = program->network;
+  DetSize size = program->size;
+  gdouble work = 0;
+
+  for (guint i = 0; i < network->n_steps; i++) {
+    const DetStep *step = &network->steps[i];
+
+    if (step->kind == DET_STEP_ATTENTION) {
+      const DetTensor *input = &program->tensors[step->input];
+      gdouble pixels = (gdouble) input->width * input->height;
+
+      work += pixels * pixels * step->attention.heads *
+          (step->attention.key_channels + step->attention.value_channels);
+    }
+  }
+  if (work <= (gdouble) DET_MAX_WORK_PER_PIXEL * size.width * size.height)
+    return TRUE;
+  g_set_error (error, DET_ERROR, DET_ERROR_LIMIT,
+      "at %dx%d the network's attention takes more than %d multiply-adds for "
+      "each pixel; use a smaller input",
+      size.width, size.height, DET_MAX_WORK_PER_PIXEL);
+  return FALSE;
+}
+
 DetProgram *
 det_program_new (DetNetwork *network, DetSize size, GError **error)
 {
@@ -91,10 +122,10 @@ det_program_new (DetNetwork *network, DetSize size, GError **error)
     };
   }
 
-  DetProgram *program = g_atomic_rc_box_new (DetProgram);
+  g_autoptr (DetProgram) program = g_atomic_rc_box_new (DetProgram);
   *program = (DetProgram){ det_network_ref (network), size, tensors,
     self->tensors->len, self->arena_per_cell * cells };
-  return program;
+  return check_attention (program, error) ? g_steal_pointer (&program) : NULL;
 }
 
 static void

@@ -1,6 +1,7 @@
 #include "engine/cnn/layer-compiler.h"
 
 #include <float.h>
+#include <string.h>
 
 #include "engine/cnn/compiled-network.h"
 #include "engine/cnn/layer-fusion.h"

@@ -8,7 +8,8 @@
 
 #define DET_MAX_PARAMETERS 150000000
 #define DET_MAX_STEPS 1024
-/* Multiply-adds of the convolutions, for each pixel of the input. */
+/* Multiply-adds for each pixel of the input: of convolutions, and of attention.
+ */
 #define DET_MAX_WORK_PER_PIXEL 1000000
 #define DET_MAX_FEATURE_STRIDE 128
 #define DET_MAX_SPANS 32

@@ -69,7 +69,8 @@ gchar *det_onnx_shape_to_string (const DetOnnxShape *shape);
 /* Takes @count from @budget, which began as DET_ONNX_MAX_COMPUTED. */
 gboolean det_onnx_spend (gint64 *budget, gint64 count, GError **error);
 
-/* Makes @array one of @shape, with values that are not set. */
+/* Makes @array one of @shape, with values that are not set. Those that the file
+ * holds need no @budget. */
 gboolean det_operand_allocate (DetOperand *array, const DetOnnxShape *shape,
     gint64 *budget, GError **error);
 /* Shares the values. */

@@ -7,7 +7,8 @@ from functools import partial
 
 import oracle
 from graph_builder import Spelling
-from made_up_graphs import awkward_body, csp_body, make, split_body, tiny_body, yunet_body
+from made_up_graphs import (awkward_body, csp_body, make, split_body, tangled_body, tiny_body,
+                            yunet_body)
 
 SPELLINGS = [
     Spelling(opset=11),
@@ -92,6 +93,11 @@ class Agreement(unittest.TestCase):
         for spelling in SPELLINGS:
             with self.subTest(spelling):
                 self.check("yolox", awkward_body, spelling)
+
+    def test_tangled_layers(self):
+        for seed in range(3, 20):
+            with self.subTest(seed):
+                self.check(("yunet", "yolox")[seed % 2], partial(tangled_body, seed=seed))
 
     def test_other_sizes_than_declared(self):
         for size in ((32, 32), (224, 96)):

@@ -6,6 +6,8 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 END = 2**63 - 1
+# Of the weights before each activation, so that the picture neither fades nor explodes.
+GAINS = {"silu": 1.75, "HardSwish": 1.75, "Relu": 1.5, "LeakyRelu": 1.5}
 
 
 @dataclass(frozen=True)
@@ -118,11 +120,14 @@ class Builder:
         offset, mean = self.random.normal(0, 0.2, (2, x.channels))
         return self.same("BatchNormalization", x, scale, offset, mean, variance, epsilon=0.01)
 
-    def conv(self, x, channels, size=1, stride=1, act="silu", group=1, gain=None, **attributes):
+    def conv(self, x, channels, size=1, stride=1, act="silu", group=1, gain=1, **attributes):
         weights = self.random.normal(size=(channels, x.channels // group, size, size))
-        weights *= (gain or (1.4 if act else 1)) / np.sqrt(weights[0].size)
+        if weights[0].size > 2 and group == 1:
+            weights -= weights.mean(axis=(1, 2, 3), keepdims=True)
+        weights /= np.sqrt(np.square(weights).sum(axis=(1, 2, 3), keepdims=True))
+        weights *= gain * GAINS.get(act, 1)
         if self.input_range:
-            weights *= 2 / self.input_range
+            weights *= 4 / self.input_range
             self.input_range = None
         weights.flat[1 % weights.size] = 1e-40
         if "auto_pad" not in attributes:
@@ -152,7 +157,7 @@ class Builder:
                             self.op("Cast", sides, to=TensorProto.INT64), axis=0)
             name = self.op("Resize", x, roi, roi, sizes)
         else:
-            name = self.op("Resize", x, roi, self.constant([1, 1, zoom, zoom], np.float32),
+            name = self.op("Resize", x, roi, self.constant((1, 1, zoom, zoom), np.float32),
                            coordinate_transformation_mode="asymmetric", nearest_mode="floor")
         return Picture(name, x.channels, x.stride // zoom)
 

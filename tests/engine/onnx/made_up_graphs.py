@@ -34,14 +34,14 @@ def csp_body(b, width=8, separable=False, act="silu", stem=None, n_levels=3):
     def block(x, channels):
         main, side = b.conv(x, channels, act=act), b.conv(x, channels, act=act)
         main = b.same("Add", wide(b.conv(main, channels, act=act), channels), main)
-        return b.conv(b.concat(main, side), 2 * channels, act=act, gain=1)
+        return b.conv(b.concat(main, side), 2 * channels, act=act, gain=0.85)
 
     x = b.conv(b.input, width, stem, 2, act) if stem else b.conv(focus(b), width, 3, act=act)
     levels = [wide(wide(x, 2 * width, 2), 2 * width, 2)]
     for _ in range(n_levels - 1):
         levels.append(block(wide(levels[-1], 3 * width, 2), width))
     x = levels[-1]
-    x = b.conv(b.concat(x, *(b.pool(x, size) for size in (5, 9, 13))), 2 * width, act=act, gain=0.6)
+    x = b.conv(b.concat(x, *(b.pool(x, size) for size in (5, 9, 13))), 2 * width, act=act, gain=0.8)
     return [*levels[:-2], block(b.concat(b.enlarge(x), levels[-2]), width), x]
 
 
@@ -69,7 +69,7 @@ def split_body(b, width=8, attention=None):
     def block(x, half):
         parts = b.chunks(b.conv(x, 2 * half), half, half)
         parts.append(b.same("Add", parts[1], b.conv(b.conv(parts[1], half, 3), half, 3)))
-        return b.conv(b.concat(*parts), 2 * half, gain=1)
+        return b.conv(b.concat(*parts), 2 * half, gain=0.85)
 
     x = b.conv(b.conv(b.input, width, 3, 2), 2 * width, 3, 2)
     fine = block(b.conv(x, 2 * width, 3, 2), width)
@@ -77,7 +77,7 @@ def split_body(b, width=8, attention=None):
     pooled = [b.conv(middle, 2 * width, 3, 2)]
     for _ in range(3):
         pooled.append(b.pool(pooled[-1], 5))
-    coarse = b.conv(b.concat(*pooled), 4 * width, gain=0.6)
+    coarse = b.conv(b.concat(*pooled), 4 * width, gain=0.8)
     if attention:
         coarse = attend(b, coarse, *attention)
     middle = block(b.concat(b.enlarge(coarse), middle), width)
@@ -102,6 +102,48 @@ def awkward_body(b):
     coarse = b.pool(b.depthwise(b.conv(b.depthwise(middle), 32, act=None)), 2, 2)
     fine = b.same("Mul", fine, b.enlarge(b.activate(coarse, "Sigmoid"), 4, by_size=True))
     return [fine, b.conv(middle, 9, 5, act="Sigmoid"), coarse]
+
+
+def tangled_body(b, seed):
+    """Layers at random, which meet every rule of fusion with further readers."""
+    random = np.random.default_rng(seed)
+    pictures = [b.conv(b.conv(b.input, 8, 3, 2), 16, 3, 2)]
+
+    def pick(options):
+        return options[random.integers(len(options))]
+
+    def fit(x, like):
+        while x.stride != like.stride:
+            x = b.enlarge(x) if x.stride > like.stride else b.pool(x, 2, 2)
+        return x
+
+    def like(x, y):
+        y = fit(y, x)
+        return y if y.channels == x.channels else b.conv(y, x.channels, act=act())
+
+    def act():
+        return pick([None, None, "Relu", "silu"])
+
+    def part(x):
+        start = pick([0, 3, 8]) % x.channels
+        count = min(pick([5, 8, 16]), x.channels - start)
+        return Picture(b.slice(x, start, start + count, 1), count, x.stride)
+
+    layers = [
+        lambda x, y: b.conv(x, pick([5, 8, 16, 24]), act=act()),
+        lambda x, y: b.conv(y, 16, pick([1, 3]), act=act()),
+        lambda x, y: b.depthwise(x, stride=pick([1, 2]) if x.stride < 32 else 1, act=act()),
+        lambda x, y: b.pool(x, 2, 2) if x.stride < 32 else b.enlarge(x),
+        lambda x, y: b.same("Mul", b.same("Add", x, like(x, y)), 0.5),
+        lambda x, y: b.same("Add", like(x, y), x),
+        lambda x, y: b.concat(x, fit(y, x)) if x.channels + y.channels < 99 else part(y),
+        lambda x, y: b.activate(b.normalise(x), act()),
+        lambda x, y: part(x),
+    ]
+    for _ in range(30):
+        pictures.append(pick(layers)(pick(pictures[-2:]), pick(pictures)))
+    return [fit(b.conv(pick(pictures[-6:]), 8, gain=0.5), Picture("", 0, stride))
+            for stride in (8, 16, 32)]
 
 
 def yunet_tail(b, levels):

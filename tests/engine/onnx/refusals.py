@@ -8,7 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 import oracle
 from graph_builder import END, Builder, Picture, Spelling
-from made_up_graphs import make, split_body, tiny_body, yolox_tail
+from made_up_graphs import attend, make, split_body, tiny_body, yolox_tail
 
 
 def with_layer(layer, spelling=Spelling()):
@@ -172,6 +172,8 @@ class Refusals(unittest.TestCase):
         self.check(sound(), "multiples of 4", (0, 32))
         self.check(sound(), "^limit .*8192 pixels", (32, 8196))
         self.check(with_layer(lambda b, x: b.conv(x, 256)), "^limit .*smaller input", (8192, 8192))
+        self.check(with_layer(lambda b, x: attend(b, x, 4, 32, 64, False)), "^limit .*attention",
+                   (1024, 1024))
 
 
 if __name__ == "__main__":
