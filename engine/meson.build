@@ -7,9 +7,10 @@ engine_sources = files(
   'storage/storage.c', 'storage/storage-list.c', 'storage/storage-xml.c',
   'storage/storage-yaml.c',
 
-  'detect/detector.c', 'detect/mask.c', 'detect/model.c', 'detect/model-file.c',
+  'detect/changes.c', 'detect/detector.c', 'detect/mask.c', 'detect/model.c',
+  'detect/model-file.c', 'detect/settings.c',
 
-  'window/changes.c', 'window/gate.c', 'window/group.c', 'window/hits.c', 'window/masking.c',
+  'window/gate.c', 'window/group.c', 'window/hits.c', 'window/masking.c',
   'window/plan.c', 'window/tiles.c', 'window/window-detector.c', 'window/window-model.c',
 
   'cascade/cascade-builder.c', 'cascade/cascade-layout.c', 'cascade/cascade-model.c',
@@ -36,6 +37,12 @@ engine_libraries = []
 
 subdir('draw')
 if with_cnn
-  engine_sources += files('cnn/input.c')
+  engine_sources += files('cnn/input.c', 'neural/classes.c', 'neural/neural-detector.c',
+    'neural/neural-model.c', 'neural/passes.c', 'neural/suppressor.c')
+  config.set('HAVE_YUNET', get_option('yunet'))
+  if get_option('yunet')
+    engine_sources += custom_target(input: '../data/yunet.onnx', output: 'yunet.onnx.c',
+      command: [embed, '@INPUT@', '@OUTPUT@'])
+  endif
   subdir('onnx')
 endif

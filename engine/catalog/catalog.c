@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "engine/catalog/catalog.h"
 
 #include "engine/base/file.h"
@@ -5,8 +7,15 @@
 #include "engine/cascade/cascade-model.h"
 #include "engine/catalog/model-search.h"
 #include "engine/hog/hog-model.h"
+#include "engine/neural/neural-model.h"
 
-static const DetModelKind *const kinds[] = { DET_MODEL_CASCADE, DET_MODEL_HOG };
+static const DetModelKind *const kinds[] = {
+#ifdef HAVE_CNN
+  DET_MODEL_NEURAL,
+#endif
+  DET_MODEL_CASCADE,
+  DET_MODEL_HOG,
+};
 
 static void
 refuse_kind (const DetModelKind *wanted, const DetModelKind *found,
@@ -64,6 +73,8 @@ det_model_load (const DetModelKind *kind, const gchar *name,
 {
   const DetModelKind *builtin = find_builtin (name);
 
+  if (builtin == kind && kind->builtin_file)
+    return read_bytes (kind, kind->builtin_file (name), hints, name, error);
   if (builtin == kind)
     return det_model_new_builtin (kind, name);
   if (builtin) {

@@ -4,19 +4,10 @@
 
 #pragma once
 
-#include "engine/detect/mask.h"
 #include "engine/detect/model.h"
 #include "engine/device/frame.h"
 
 typedef struct DetSearch DetSearch;
-
-/* What every detector takes. Each kind's own settings begin with these. */
-struct DetSettings {
-  GQuark label; /* for all objects; 0 for the model's own */
-  DetSize min_size, max_size; /* of reported boxes; 0 is no limit */
-  DetMask *mask; /* or NULL */
-  gboolean motion_gate;
-};
 
 /* What one frame cost. */
 typedef struct {
@@ -29,14 +20,15 @@ typedef struct {
   DetSearch *(*search_new) (DetDetector *detector, GError **error);
   gboolean (*submit) (DetSearch *search, GError **error);
   /* Waits, and fills the empty @objects, with the model's labels and the ids of
-   * their areas' parents. The mask has yet to be applied. */
+   * their areas' parents. The mask and the least confidence have yet to be
+   * applied. */
   gboolean (*collect) (DetSearch *search, GArray *objects,
       DetSearchReport *report, GError **error);
   /* Waits if it was not collected. */
   void (*search_free) (DetSearch *search);
 
   void (*reset) (DetDetector *detector);
-  void (*settle) (DetDetector *detector);
+  void (*settle) (DetDetector *detector); /* optional */
   void (*clear) (DetDetector *detector);
 } DetDetectorOps;
 
@@ -57,6 +49,10 @@ struct DetSearch {
   GArray *parents; /* gint: the id that each area came from, or DET_NONE */
 };
 
+/* The GQuarks of all that a detector with these @settings looks for. */
+GArray *det_model_list_labels (
+    const DetModel *model, const DetSettings *settings);
+
 /* It is tuned for @max_in_flight searches at once. */
 DetDetector *det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error);
@@ -75,6 +71,7 @@ void det_detector_settle (DetDetector *detector);
 
 /* Holds a reference to @detector. */
 DetSearch *det_search_new (DetDetector *detector, GError **error);
+/* If it is in flight, those submitted after it must be freed too. */
 void det_search_free (DetSearch *search);
 
 /* Starts to search the whole of @frame or, if @parents is not NULL, only inside

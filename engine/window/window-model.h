@@ -73,10 +73,6 @@ DetWindowSettings det_window_settings_for_model (const DetWindowModel *model);
 gboolean det_window_settings_equal (
     const DetWindowSettings *a, const DetWindowSettings *b);
 
-/* Fails with a message about the setting @name. */
-gboolean det_check_range (const gchar *name, gdouble value, gdouble least,
-    gdouble most, GError **error);
-
 /* For a kind's `check_settings` and `detector_new`. */
 gboolean det_window_check_settings (
     const DetModel *model, const DetSettings *settings, GError **error);

@@ -52,7 +52,7 @@ choose_margin (Boxes boxes, gdouble wanted, gdouble of_model)
 }
 
 static DetSettings *
-make_settings (gpointer element, const DetModel *model)
+make_settings (gpointer element, const DetModel *model, GError **error)
 {
   const GstDetectHog *self = element;
   DetWindowSettings settings = self->settings;
@@ -67,10 +67,10 @@ make_settings (gpointer element, const DetModel *model)
 static void
 install_model (GObjectClass *klass)
 {
-  gst_detect_detector_add_model_property (klass,
+  gst_detect_detector_add_model_properties (klass,
       "people, daimler, or the path of a HOGDescriptor file, a linear "
       "ml::SVM file or a plain list of weights",
-      "people");
+      "people", 0);
   gst_detect_detector_add_property (klass, FIELD (hints.window.width),
       g_param_spec_int ("window-width", "Window width",
           "The width of the window, for a model that is only an SVM or weights",

@@ -17,15 +17,17 @@ typedef struct {
 typedef struct {
   const DetModelKind *kind;
   glong hints_offset; /* in the instance, if the kind takes hints */
-  /* Returns the kind's settings, for g_free(). Their DetSettings are filled in
-   * afterwards. No property changes meanwhile. */
-  DetSettings *(*make_settings) (gpointer element, const DetModel *model);
+  /* Returns the kind's settings, for g_free(). Of their DetSettings, only the
+   * model's own least confidence counts. No property changes meanwhile. */
+  DetSettings *(*make_settings) (
+      gpointer element, const DetModel *model, GError **error);
 } GstDetectRecipe;
 
 typedef void (*GstDetectAddProperty) (
     gpointer klass, glong offset, GParamSpec *pspec);
 
-/* All but `model`, for instances that have their options at @offset. */
+/* All but `model` and `min-confidence`, for instances that have their options
+ * at @offset. */
 void gst_detect_options_add_properties (
     gpointer klass, glong offset, GstDetectAddProperty add);
 

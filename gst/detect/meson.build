@@ -11,3 +11,7 @@ plugin_sources += files(
   'gstdetectwindows.c',
 )
 elements += ['cudahaar', 'cudahog', 'cudapyramid']
+if with_cnn
+  plugin_sources += files('gstdetectcnn.c')
+  elements += 'cudacnn'
+endif

@@ -1,0 +1,117 @@
+#include "engine/neural/classes.h"
+
+#include "engine/base/text.h"
+
+#define MAX_NAMES_BYTES (1 << 20)
+
+static const gchar *const coco_names[] = { "person", "bicycle", "car",
+  "motorcycle", "airplane", "bus", "train", "truck", "boat", "traffic light",
+  "fire hydrant", "stop sign", "parking meter", "bench", "bird", "cat", "dog",
+  "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe", "backpack",
+  "umbrella", "handbag", "tie", "suitcase", "frisbee", "skis", "snowboard",
+  "sports ball", "kite", "baseball bat", "baseball glove", "skateboard",
+  "surfboard", "tennis racket", "bottle", "wine glass", "cup", "fork", "knife",
+  "spoon", "bowl", "banana", "apple", "sandwich", "orange", "broccoli",
+  "carrot", "hot dog", "pizza", "donut", "cake", "chair", "couch",
+  "potted plant", "bed", "dining table", "toilet", "tv", "laptop", "mouse",
+  "remote", "keyboard", "cell phone", "microwave", "oven", "toaster", "sink",
+  "refrigerator", "book", "clock", "vase", "scissors", "teddy bear",
+  "hair drier", "toothbrush" };
+G_STATIC_ASSERT (G_N_ELEMENTS (coco_names) == 80);
+
+void
+det_classes_name (DetModel *model)
+{
+  const DetNetwork *network = det_network_of (model);
+  guint count = network->heads.n_classes;
+  GStrv labels = g_new0 (gchar *, count + 1);
+
+  for (guint i = 0; i < count; i++) {
+    if (network->class_names)
+      labels[i] = g_strdup (network->class_names[i]);
+    else if (count == G_N_ELEMENTS (coco_names))
+      labels[i] = g_strdup (coco_names[i]);
+    else if (count > 1)
+      labels[i] = g_strdup_printf ("class-%u", i);
+    else if (network->heads.family == DET_FAMILY_YUNET)
+      labels[i] = g_strdup ("face");
+    else
+      labels[i] = g_strdup (model->labels[0]);
+  }
+  g_strfreev (model->labels);
+  model->labels = labels;
+}
+
+/* The pieces of @text that are not blank, as valid UTF-8. */
+static GStrv
+split_names (const gchar *text, const gchar *separators)
+{
+  g_autofree gchar *valid = g_utf8_make_valid (text, -1);
+  g_auto (GStrv) pieces = g_strsplit_set (valid, separators, -1);
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (gchar **piece = pieces; *piece; piece++)
+    if (*g_strstrip (*piece))
+      g_strv_builder_add (names, *piece);
+  return g_strv_builder_end (names);
+}
+
+/* One word with a slash or a known ending is a path even if nothing is there,
+ * so that a mistyped path does not become a class's name. */
+static gboolean
+is_path (const gchar *text)
+{
+  return g_file_test (text, G_FILE_TEST_IS_REGULAR) ||
+      g_regex_match_simple (
+          "^[^,;]*(/[^,;]*|\\.(txt|names))$", text, G_REGEX_RAW, 0);
+}
+
+gboolean
+det_classes_rename (const DetModel *model, const gchar *text,
+    DetNeuralSettings *settings, GError **error)
+{
+  gboolean from_file = is_path (text);
+  g_autofree gchar *lines =
+      from_file ? det_text_read_file (text, MAX_NAMES_BYTES, error) : NULL;
+
+  if (from_file && !lines)
+    return FALSE;
+
+  g_auto (GStrv) names =
+      from_file ? split_names (lines, "\n") : split_names (text, ",;");
+  if (g_strv_length (names) != g_strv_length (model->labels)) {
+    g_set_error (error, DET_ERROR, DET_ERROR_SETTINGS,
+        "class-names has %u names, but the model has %u classes",
+        g_strv_length (names), g_strv_length (model->labels));
+    return FALSE;
+  }
+  for (guint i = 0; names[i]; i++)
+    settings->labels[i] = g_quark_from_string (names[i]);
+  return TRUE;
+}
+
+gboolean
+det_classes_choose (const DetModel *model, const gchar *text,
+    DetNeuralSettings *settings, GError **error)
+{
+  g_auto (GStrv) wanted = split_names (text, ",;");
+  g_autofree const gchar **known =
+      g_new0 (const gchar *, g_strv_length (model->labels) + 1);
+
+  for (guint i = 0; model->labels[i]; i++)
+    known[i] = g_quark_to_string (settings->labels[i]);
+
+  for (gchar **name = wanted; *name; name++) {
+    if (!g_strv_contains (known, *name)) {
+      g_autofree gchar *list = g_strjoinv (", ", (GStrv) known);
+
+      g_set_error (error, DET_ERROR, DET_ERROR_SETTINGS,
+          "the model has no class '%s'. Its labels are: %s", *name, list);
+      return FALSE;
+    }
+  }
+  for (guint i = 0; *wanted && known[i]; i++)
+    if (!g_strv_contains ((const gchar *const *) wanted, known[i]))
+      settings->labels[i] = 0;
+  return TRUE;
+}
