@@ -141,7 +141,7 @@ match_box (const FamilyGuess *guess, const ProbedLevel *level, DetHead *head,
     gint anchor, gint64 index, const gfloat *row)
 {
   const DetHeads *heads = guess->heads;
-  gfloat box[BOX_VALUES * MAX_BINS], low, high;
+  gfloat box[BOX_VALUES * MAX_BINS] = { 0 }, low, high;
   DetCell cell = { .box = box,
     .column = (gint32) (index % level->columns),
     .row = (gint32) (index / level->columns),

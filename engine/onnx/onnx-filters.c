@@ -172,7 +172,7 @@ det_layer_convolve (DetOnnxCall *call)
   const DetOperand *weights = det_call_constant (call, 1);
   gboolean is_stem = input->kind == DET_OPERAND_PIXELS;
   gint64 groups = det_call_int (call, "group", 1);
-  DetLayerFilter filter = { 0 };
+  DetLayerFilter filter = { .stride = 1 };
 
   if (!weights || (bias && !det_call_constant (call, 2)))
     return FALSE;

@@ -181,7 +181,8 @@ det_onnx_operator_apply (const DetOnnxOperator *self, DetOnnxCall *call,
     return self->on_arrays
         ? self->on_arrays (call)
         : det_call_unsupported (call, "an input that is not a picture");
-  if (call->inputs[0]->kind == DET_OPERAND_ARRAY && !(self->traits & IS_BINARY))
+  if (!(self->traits & IS_BINARY) &&
+      (!call->inputs[0] || call->inputs[0]->kind == DET_OPERAND_ARRAY))
     return det_call_unsupported (call, "a picture and another tensor");
 
   if (self->traits & TAKES_PIXELS)
@@ -194,7 +195,7 @@ det_onnx_operator_apply (const DetOnnxOperator *self, DetOnnxCall *call,
     return self->on_tokens (call);
   if (self->traits & BEGINS_TAIL && kinds == DET_OPERAND_PICTURE)
     return feeds_attention && det_call_is (call, "Reshape")
-        ? self->on_tokens (call)
+        ? det_tokens_reshape (call)
         : begin_tail (self, call, probe);
 
   return det_call_unsupported (call,

@@ -139,8 +139,8 @@ def compare(found, expected, n_boxes=None):
     best = scores.max(axis=1)
     np.testing.assert_array_equal(found["place"], np.arange(len(best)))
     # Of two classes that nearly tie, either may win.
-    confidence_error = max(np.abs(found["confidence"] - best).max(),
-                           np.abs(found["confidence"] - scores[found["place"], found["class"]]).max())
+    chosen = scores[found["place"], found["class"]]
+    confidence_error = np.abs(found["confidence"] - [best, chosen]).max()
     errors = np.hstack([found["box"] - boxes, found["landmarks"] - landmarks])
     pixel_error = np.abs(errors[np.argsort(-best)[:n_boxes]]).max()
     summary = f"confidences within {confidence_error:.1e}, boxes within {pixel_error:.1e} px"

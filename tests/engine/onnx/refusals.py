@@ -111,7 +111,8 @@ class Refusals(unittest.TestCase):
 
         self.check_unsupported(make("yolox", scaling_body), "Div with the network's input")
         for opset in (10, 23):
-            self.check_unsupported(make("yolox", tiny_body, Spelling(opset=opset)), f"opset {opset}")
+            model = make("yolox", tiny_body, Spelling(opset=opset))
+            self.check_unsupported(model, f"opset {opset}")
         model = sound()
         model.graph.input[0].type.tensor_type.elem_type = TensorProto.UINT8
         self.check_unsupported(model, 'input "images"')
