@@ -86,13 +86,14 @@ attend (const DetStepRoutines *routines, const AttentionHead *head, gint x,
     head->padded_pixels };
   DetPixelRun sums = { head->sums, head->padded_values, count,
     head->padded_values };
+  DetUpcoming nothing = { 0 };
   float totals[QUERIES_AT_ONCE];
 
-  routines->multiply (&match, &scores);
+  routines->multiply (&match, &scores, &nothing);
   for (gint i = 0; i < count; i++)
     totals[i] = routines->exponentiate (
         scores.values + i * scores.pitch, scores.channels);
-  routines->multiply (&weigh, &sums);
+  routines->multiply (&weigh, &sums, &nothing);
 
   for (gint i = 0; i < count; i++) {
     float *result = det_view_at (&head->results, x + i, y);

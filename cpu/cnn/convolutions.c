@@ -3,6 +3,23 @@
 
 #include "cpu/cnn/cpu-step.h"
 
+/* Enough to repay loading the weights, and few enough for the first-level
+ * cache.
+ */
+#define BAND_PIXELS 96
+
+/* What @view holds of @box, with any gaps in it. */
+static DetStretch
+stretch_of (const DetTensorView *view, DetBox box)
+{
+  if (!view->values || !det_box_clip (&box, &view->box))
+    return (DetStretch){ 0 };
+  return (DetStretch){ (const guint8 *) det_view_at (view, box.x, box.y),
+    (const guint8 *) (det_view_at (
+                          view, box.x + box.width - 1, box.y + box.height - 1) +
+        view->channels) };
+}
+
 /* The part of a packed dense filter from output channel @first on. */
 static DetFilter
 filter_from (const DetFilter *filter, gint first)
@@ -18,7 +35,7 @@ filter_from (const DetFilter *filter, gint first)
  * pixels unless the filter is 1x1. Each row of a window is then one stretch of
  * values, and the convolution a product of matrices with no copy. */
 static void
-convolve (const DetStepWorker *worker, const DetFilter *filter,
+convolve (DetStepWorker *worker, const DetFilter *filter,
     const DetTensorView *input, const DetTensorView *output, DetBox box)
 {
   DetBox reach = det_filter_reach (filter, box);
@@ -38,14 +55,14 @@ convolve (const DetStepWorker *worker, const DetFilter *filter,
     DetPixelRun run = det_view_run (output, box, box.y + y);
 
     product.input = det_view_at (input, reach.x, reach.y + y * filter->stride);
-    worker->routines->multiply (&product, &run);
+    worker->routines->multiply (&product, &run, &worker->upcoming);
   }
 }
 
 /* Makes @box of @sum from @other, which may be @sum, and from @addend, which is
  * enlarged by @zoom. */
 static void
-add (const DetStepWorker *worker, const DetTensorView *other,
+add (DetStepWorker *worker, const DetTensorView *other,
     const DetTensorView *addend, gint zoom, const DetTensorView *sum,
     DetBox box)
 {
@@ -66,8 +83,8 @@ add (const DetStepWorker *worker, const DetTensorView *other,
 /* Makes the channels of @tile in both outputs, a block at a time, whose weights
  * stay in the cache for all rows. */
 static void
-convolve_tile (const DetCpuStep *step, DetStepTile tile,
-    const DetStepWorker *worker, const DetTensorView *input)
+convolve_tile (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker,
+    const DetTensorView *input)
 {
   gint split = step->output.channels, end = tile.first_channel + tile.channels;
 
@@ -93,7 +110,7 @@ convolve_tile (const DetCpuStep *step, DetStepTile tile,
 
 /* Makes @box of @output. What @input does not hold counts as 0. */
 static void
-convolve_depthwise (const DetStepWorker *worker, const DetFilter *filter,
+convolve_depthwise (DetStepWorker *worker, const DetFilter *filter,
     const DetTensorView *input, const DetTensorView *output, DetBox box)
 {
   DetBox reach = det_filter_reach (filter, box), held = input->box;
@@ -150,15 +167,51 @@ det_cpu_stem (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
   convolve_tile (step, tile, worker, &pixels);
 }
 
+/* Goes down a tile whose dense filter is 1x1, in bands that stay in the cache.
+ * The @first filter reads the input: that one, or a depthwise one before it. */
+static void
+convolve_bands (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker,
+    const DetFilter *first)
+{
+  gint rows = det_divide_up (BAND_PIXELS, tile.box.width);
+  gint bottom = tile.box.y + tile.box.height;
+
+  for (; tile.box.y < bottom; tile.box.y += rows) {
+    DetTensorView input = step->input;
+    DetBox next = { tile.box.x, tile.box.y + rows, tile.box.width,
+      MIN (rows, bottom - tile.box.y - rows) };
+
+    tile.box.height = MIN (rows, bottom - tile.box.y);
+    if (first == &step->depthwise) {
+      input =
+          det_view_of_scratch (&worker->scratch[0], tile.box, input.channels);
+      convolve_depthwise (worker, first, &step->input, &input, tile.box);
+    }
+    if (next.height > 0) {
+      DetBox unread = det_filter_reach (first, next);
+
+      unread.y += first->size - first->stride;
+      unread.height -= first->size - first->stride;
+      worker->upcoming = (DetUpcoming){ stretch_of (&step->input, unread),
+        stretch_of (&step->output, next) };
+    }
+    convolve_tile (step, tile, worker, &input);
+  }
+}
+
 void
 det_cpu_dense (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  DetTensorView input = step->input;
+  const DetFilter *filter = &step->dense;
 
-  if (step->dense.size > 1 || step->dense.padding > 0)
-    input = copy_padded (&step->input,
-        det_filter_reach (&step->dense, tile.box), &worker->scratch[0]);
-  convolve_tile (step, tile, worker, &input);
+  if (filter->size == 1 && filter->stride == 1 && filter->padding == 0) {
+    convolve_bands (step, tile, worker, filter);
+  } else {
+    DetTensorView input = copy_padded (
+        &step->input, det_filter_reach (filter, tile.box), &worker->scratch[0]);
+
+    convolve_tile (step, tile, worker, &input);
+  }
 }
 
 void
@@ -173,12 +226,7 @@ void
 det_cpu_depth_point (
     const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  DetTensorView middle = det_view_of_scratch (
-      &worker->scratch[0], tile.box, step->depthwise.outputs);
-
-  convolve_depthwise (
-      worker, &step->depthwise, &step->input, &middle, tile.box);
-  convolve_tile (step, tile, worker, &middle);
+  convolve_bands (step, tile, worker, &step->depthwise);
 }
 
 /* The 1x1 convolution of a DET_STEP_POINT_DEPTH, for one @row of @middle. */
@@ -195,9 +243,15 @@ convolve_points (const DetCpuStep *step, DetStepWorker *worker,
   convolve (worker, &step->dense, &input, middle, row);
 }
 
+static DetBox
+halved (DetBox row)
+{
+  return (DetBox){ row.x / 2, row.y / 2, row.width / 2, 1 };
+}
+
 /* The 2x2 maxima of @row, which begins in an even column, and the row above. */
 static void
-pool_rows (const DetStepWorker *worker, const DetTensorView *input,
+pool_rows (DetStepWorker *worker, const DetTensorView *input,
     const DetTensorView *output, DetBox row)
 {
   DetMaxima maxima = { .input = det_view_at (input, row.x, row.y - 1),
@@ -206,7 +260,7 @@ pool_rows (const DetStepWorker *worker, const DetTensorView *input,
     .columns = 2,
     .rows = 2,
     .step = 2 * input->pitch };
-  DetBox pooled = { row.x / 2, row.y / 2, row.width / 2, 1 };
+  DetBox pooled = halved (row);
 
   if (pooled.width > 0) {
     DetPixelRun run = det_view_run (output, pooled, pooled.y);
@@ -232,6 +286,11 @@ det_cpu_point_depth (
   for (gint y = box.y, ahead = reach.y; y < box.y + box.height; y++) {
     DetBox row = { box.x, y, box.width, 1 };
 
+    worker->upcoming.input =
+        stretch_of (&step->input, (DetBox){ reach.x, y + 2, reach.width, 1 });
+    worker->upcoming.output = step->output.values
+        ? stretch_of (&step->output, row)
+        : stretch_of (&step->second_output, halved (row));
     for (; ahead < MIN (y + 2, reach.y + reach.height); ahead++)
       convolve_points (
           step, worker, &middle, (DetBox){ reach.x, ahead, reach.width, 1 });

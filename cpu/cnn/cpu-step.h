@@ -26,6 +26,7 @@ typedef struct {
   const DetStepRoutines *routines;
   const DetInputRoutines *input_routines;
   DetScratch scratch[3];
+  DetUpcoming upcoming;
 } DetStepWorker;
 
 typedef void DetStepFunction (

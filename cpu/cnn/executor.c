@@ -190,7 +190,7 @@ det_executor_run (DetExecutor *self, const DetPass *pass,
     step->scaling = &pass->input;
     step->picture = picture;
 
-    scheduled->tiling = det_cpu_cut_step (step);
+    scheduled->tiling = det_cpu_cut_step (step, self->n_workers);
     scheduled->first_tile = n_tiles;
     scheduled->unfinished = (gint) scheduled->tiling.n_tiles;
     n_tiles += scheduled->tiling.n_tiles;

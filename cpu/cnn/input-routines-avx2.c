@@ -35,22 +35,55 @@ spread (const DetComponent *component, const guint8 *row, gint x, gint count,
       component, row, x + done, count - done, samples + done);
 }
 
-static void
-blend (const guint8 *upper, const guint8 *lower, gint weight, gint count,
-    gint32 *blended)
+/* Whether the samples of the four pixels from @i on lie within 16 bytes, none
+ * of which is after the @last that may be read. */
+static inline gboolean
+fits_shuffle (DetColumnTaps columns, gint i, gint32 last)
 {
-  __m256i weights = _mm256_set1_epi32 (weight << 16 | (256 - weight));
+  gint32 end = columns.first[i] + 15;
+
+  return columns.second[i + 3] <= end && end <= last;
+}
+
+/* Shuffles each pixel's two samples into a pair of words, in both rows. That
+ * serves up to a reduction of four or so. */
+static void
+interpolate (DetRowTap rows, DetColumnTaps columns, gint count, gint32 *samples)
+{
+  const __m256i signs = _mm256_set1_epi16 (G_MININT16);
+  __m256i upper_weight = _mm256_set1_epi16 ((gint16) (256 - rows.weight));
+  __m256i lower_weight = _mm256_set1_epi16 ((gint16) rows.weight);
+  gint32 last = columns.second[count - 1];
   gint i = 0;
 
-  for (; i + 8 <= count; i += 8) {
-    __m128i pairs = _mm_unpacklo_epi8 (
-        _mm_loadu_si64 (upper + i), _mm_loadu_si64 (lower + i));
+  for (; i + 8 <= count && fits_shuffle (columns, i, last) &&
+       fits_shuffle (columns, i + 4, last);
+       i += 8) {
+    gint32 low = columns.first[i], high = columns.first[i + 4];
+    __m256i first = load (columns.first + i),
+            weight = load (columns.weight + i);
+    __m256i start = _mm256_shuffle_epi32 (first, 0);
+    __m256i order = signs | _mm256_sub_epi32 (first, start) |
+        _mm256_slli_epi32 (
+            _mm256_sub_epi32 (load (columns.second + i), start), 16);
+    __m256i upper = _mm256_shuffle_epi8 (
+        load_halves (rows.upper + low, rows.upper + high), order);
+    __m256i lower = _mm256_shuffle_epi8 (
+        load_halves (rows.lower + low, rows.lower + high), order);
+    __m256i pairs = _mm256_add_epi16 (_mm256_mullo_epi16 (upper, upper_weight),
+        _mm256_mullo_epi16 (lower, lower_weight));
+    __m256i weights = _mm256_sub_epi32 (_mm256_set1_epi32 (256), weight) |
+        _mm256_slli_epi32 (weight, 16);
 
-    store (
-        blended + i, _mm256_madd_epi16 (_mm256_cvtepu8_epi16 (pairs), weights));
+    /* The multiplication is signed, so 2^15 is taken off and put back. */
+    store (samples + i,
+        _mm256_add_epi32 (_mm256_madd_epi16 (pairs ^ signs, weights),
+            _mm256_set1_epi32 (256 << 15)));
   }
-  det_input_routines_plain.blend (
-      upper + i, lower + i, weight, count - i, blended + i);
+  det_input_routines_plain.interpolate (rows,
+      (DetColumnTaps){
+          columns.first + i, columns.second + i, columns.weight + i },
+      count - i, samples + i);
 }
 
 /* Not fused, since the bytes must be those of every other back end. */
@@ -108,6 +141,6 @@ to_rgb (const DetInput *input, gint32 *const components[3], gint count,
 
 const DetInputRoutines det_input_routines_avx2 = {
   .spread = spread,
-  .blend = blend,
+  .interpolate = interpolate,
   .to_rgb = to_rgb,
 };

@@ -33,12 +33,43 @@ spread (const DetComponent *component, const guint8 *row, gint x, gint count,
     spread_samples (row, step, x_shift, count, samples);
 }
 
+static inline gint32
+mix (gint32 first, gint32 second, gint32 weight)
+{
+  return 256 * first + weight * (second - first);
+}
+
 static void
-blend (const guint8 *upper, const guint8 *lower, gint weight, gint count,
-    gint32 *restrict blended)
+interpolate (
+    DetRowTap rows, DetColumnTaps columns, gint count, gint32 *restrict samples)
+{
+  for (gint i = 0; i < count; i++) {
+    gint32 first = columns.first[i], second = columns.second[i];
+
+    samples[i] = mix (mix (rows.upper[first], rows.lower[first], rows.weight),
+        mix (rows.upper[second], rows.lower[second], rows.weight),
+        columns.weight[i]);
+  }
+}
+
+static inline gint32
+mix_words (DetRowTap rows, gint32 offset, gint shift)
+{
+  guint16 upper, lower;
+
+  memcpy (&upper, rows.upper + offset, sizeof upper);
+  memcpy (&lower, rows.lower + offset, sizeof lower);
+  return mix (GUINT16_FROM_LE (upper) >> shift,
+      GUINT16_FROM_LE (lower) >> shift, rows.weight);
+}
+
+void
+det_interpolate_words (DetRowTap rows, DetColumnTaps columns, gint shift,
+    gint count, gint32 *samples)
 {
   for (gint i = 0; i < count; i++)
-    blended[i] = (guint16) ((256 - weight) * upper[i] + weight * lower[i]);
+    samples[i] = mix (mix_words (rows, columns.first[i], shift),
+        mix_words (rows, columns.second[i], shift), columns.weight[i]);
 }
 
 /* Clamping the whole number gives the same, and needs no call of fmaxf(). */
@@ -69,6 +100,6 @@ to_rgb (const DetInput *input, gint32 *const components[3], gint count,
 
 const DetInputRoutines det_input_routines_plain = {
   .spread = spread,
-  .blend = blend,
+  .interpolate = interpolate,
   .to_rgb = to_rgb,
 };

@@ -1,6 +1,3 @@
-/* Bilinear sampling in integers is exact in either order. Blending two rows
- * first suits SIMD, and leaves two loads for each sample of the result. */
-
 #include "cpu/cnn/input-rows.h"
 
 /* Reads the same columns of the scaled picture in one row after another. */
@@ -11,43 +8,47 @@ typedef struct {
   gint x, count;
   gint n_components;
   gboolean one_to_one; /* 8-bit samples, each taken as it is */
-  DetInputTap *taps; /* of each column, unless one to one */
+  DetColumnTaps taps[3]; /* unless one to one */
   gint32 *components[3];
-  gint32 *blended; /* a stretch of two rows of a plane */
 } RowReader;
 
-static DetInputTap
-tap_across (const DetInput *input, gint x)
+static void
+place_taps (RowReader *self, gint index)
 {
-  return det_input_tap (x, input->step_x, input->source.x, input->source.width);
+  const DetInput *input = self->input;
+  DetComponent component = self->picture->format.components[index];
+  DetColumnTaps taps = self->taps[index];
+
+  for (gint i = 0; i < self->count; i++) {
+    DetInputTap tap = det_input_tap (
+        self->x + i, input->step_x, input->source.x, input->source.width);
+
+    taps.first[i] =
+        (tap.first >> component.x_shift) * component.step + component.offset;
+    taps.second[i] =
+        (tap.second >> component.x_shift) * component.step + component.offset;
+    taps.weight[i] = tap.weight;
+  }
 }
 
 static void
 reader_prepare (RowReader *self, DetScratch *scratch)
 {
-  const DetInput *input = self->input;
   const DetPixelFormat *format = &self->picture->format;
-  gsize count = self->count, max_step = 1;
-  gsize columns = tap_across (input, self->x + self->count - 1).second -
-      tap_across (input, self->x).first + 1;
+  gsize count = self->count;
+  gint32 *next = det_scratch_reserve (scratch, count * 3 * 4 * sizeof (gint32));
 
   self->n_components = MIN (format->n_components, 3);
-  self->one_to_one = format->depth == 8 && input->step_x == 1 << 16 &&
-      input->step_y == 1 << 16;
-  for (gint i = 0; i < self->n_components; i++)
-    max_step = MAX (max_step, (gsize) format->components[i].step);
-
-  self->taps = det_scratch_reserve (scratch,
-      count * sizeof (DetInputTap) +
-          (3 * count + columns * max_step) * sizeof (gint32));
-  for (gint i = 0; i < 3; i++)
-    self->components[i] = (gint32 *) (self->taps + count) + i * count;
-  self->blended = self->components[2] + count;
-
-  for (gint i = self->n_components; i < 3; i++)
-    memset (self->components[i], 0, count * sizeof (gint32));
-  for (gint i = 0; !self->one_to_one && i < self->count; i++)
-    self->taps[i] = tap_across (input, self->x + i);
+  self->one_to_one = format->depth == 8 && self->input->step_x == 1 << 16 &&
+      self->input->step_y == 1 << 16;
+  for (gint i = 0; i < 3; i++, next += 4 * count) {
+    self->taps[i] = (DetColumnTaps){ next, next + count, next + 2 * count };
+    self->components[i] = next + 3 * count;
+    if (i >= self->n_components)
+      memset (self->components[i], 0, count * sizeof (gint32));
+    else if (!self->one_to_one)
+      place_taps (self, i);
+  }
 }
 
 static const guint8 *
@@ -57,67 +58,28 @@ row_of (const DetPicture *picture, const DetComponent *component, gint y)
       (gssize) (y >> component->y_shift) * picture->strides[component->plane];
 }
 
-/* Blends the samples @first to @last of a component, and returns how far apart
- * they are in `blended`. */
-static gint
-blend_rows (
-    const RowReader *self, gint index, DetInputTap down, gint first, gint last)
-{
-  const DetPicture *picture = self->picture;
-  const DetComponent *component = &picture->format.components[index];
-  gint start = first * component->step + component->offset;
-
-  if (picture->format.depth == 8) {
-    self->routines->blend (row_of (picture, component, down.first) + start,
-        row_of (picture, component, down.second) + start, down.weight,
-        (last - first) * component->step + 1, self->blended);
-    return component->step;
-  }
-  for (gint i = first; i <= last; i++) {
-    gint x = i << component->x_shift;
-
-    self->blended[i - first] = (256 - down.weight) *
-            det_picture_sample (picture, index, x, down.first) +
-        down.weight * det_picture_sample (picture, index, x, down.second);
-  }
-  return 1;
-}
-
-static void
-scale_component (const RowReader *self, gint index, DetInputTap down)
-{
-  gint shift = self->picture->format.components[index].x_shift;
-  gint count = self->count, first = self->taps[0].first >> shift;
-  gssize step = blend_rows (
-      self, index, down, first, self->taps[count - 1].second >> shift);
-  const gint32 *blended = self->blended;
-  gint32 *samples = self->components[index];
-
-  for (gint i = 0; i < count; i++) {
-    DetInputTap tap = self->taps[i];
-
-    samples[i] =
-        (256 - tap.weight) * blended[((tap.first >> shift) - first) * step] +
-        tap.weight * blended[((tap.second >> shift) - first) * step];
-  }
-}
-
 static void
 read_row (const RowReader *self, gint y, float *pixels)
 {
   const DetInput *input = self->input;
+  const DetPixelFormat *format = &self->picture->format;
   DetInputTap down =
       det_input_tap (y, input->step_y, input->source.y, input->source.height);
 
   for (gint i = 0; i < self->n_components; i++) {
-    const DetComponent *component = &self->picture->format.components[i];
+    const DetComponent *component = &format->components[i];
+    DetRowTap rows = { row_of (self->picture, component, down.first),
+      row_of (self->picture, component, down.second), down.weight };
 
     if (self->one_to_one)
-      self->routines->spread (component,
-          row_of (self->picture, component, down.first),
-          input->source.x + self->x, self->count, self->components[i]);
+      self->routines->spread (component, rows.upper, input->source.x + self->x,
+          self->count, self->components[i]);
+    else if (format->depth == 8)
+      self->routines->interpolate (
+          rows, self->taps[i], self->count, self->components[i]);
     else
-      scale_component (self, i, down);
+      det_interpolate_words (
+          rows, self->taps[i], format->shift, self->count, self->components[i]);
   }
   self->routines->to_rgb (input, self->components, self->count, pixels);
 }

@@ -3,19 +3,22 @@
 
 #include "engine/cnn/runner.h"
 
+#include <sys/mman.h>
+
 #include "cpu/cnn/executor.h"
 #include "cpu/cpu.h"
-#include "cpu/scratch.h"
 
 /* Enough work to be worth waking a thread for. */
 #define CELLS_AT_ONCE 1024
+#define HUGE_PAGE (2 << 20)
 
 typedef struct {
   DetRunner parent;
   DetDevice *device;
   DetNetwork *network;
   DetExecutor *executor;
-  DetScratch arena;
+  float *arena;
+  gsize arena_size; /* in bytes */
   GArray **found; /* DetCandidate, for each worker */
   guint n_workers;
   gint n_found; /* by all of them; atomic */
@@ -34,7 +37,7 @@ typedef struct {
 static const float *
 part_at (const SelectJob *job, DetHeadPart part, gint pixel, gint anchor)
 {
-  return det_head_part_at (job->runner->arena.data,
+  return det_head_part_at (job->runner->arena,
       job->tensors[MAX (part.tensor, 0)], part, pixel,
       anchor * job->head->anchor_channels);
 }
@@ -72,6 +75,20 @@ select_cells (gpointer data, guint index, guint worker)
   g_atomic_int_add (&self->n_found, found->len - before);
 }
 
+/* Steps sweep through far more small pages than the TLB holds. Where the system
+ * has no huge ones, they are only slower. */
+static void
+reserve_arena (CpuRunner *self, gsize size)
+{
+  if (size <= self->arena_size)
+    return;
+  g_aligned_free (self->arena);
+  self->arena_size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+  self->arena = g_aligned_alloc (1, self->arena_size, HUGE_PAGE);
+  madvise (self->arena, self->arena_size, MADV_HUGEPAGE);
+  memset (self->arena, 0, self->arena_size);
+}
+
 static void
 run_pass (CpuRunner *self, const DetInference *inference, gint index)
 {
@@ -82,9 +99,9 @@ run_pass (CpuRunner *self, const DetInference *inference, gint index)
     .tensors = pass->program->tensors,
     .pass = index };
 
-  det_executor_run (self->executor, pass, &inference->frame->color,
-      det_scratch_reserve (
-          &self->arena, pass->program->arena_values * sizeof (float)));
+  reserve_arena (self, pass->program->arena_values * sizeof (float));
+  det_executor_run (
+      self->executor, pass, &inference->frame->color, self->arena);
 
   for (gint i = 0; i < heads->n_heads; i++) {
     const DetTensor *boxes = &job.tensors[heads->heads[i].box.tensor];
@@ -148,7 +165,7 @@ runner_free (DetRunner *runner)
   for (guint i = 0; i < self->n_workers; i++)
     g_array_unref (self->found[i]);
   g_free (self->found);
-  det_scratch_clear (&self->arena);
+  g_aligned_free (self->arena);
   det_executor_free (self->executor);
   det_network_unref (self->network);
   det_device_unref (self->device);

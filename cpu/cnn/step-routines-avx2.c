@@ -36,19 +36,32 @@ clamp (__m256 value, float low, float high)
   return _mm256_min_ps (_mm256_max_ps (value, all (low)), all (high));
 }
 
-DET_SPECIALISED __m256
-power_of_two (__m256 exponent)
-{
-  __m256 x = clamp (exponent, -DET_EXP2_LIMIT, DET_EXP2_LIMIT);
-  __m256 whole = x + DET_EXP2_ROUNDER, f = x - (whole - DET_EXP2_ROUNDER);
-  __m256 power =
-      _mm256_fmadd_ps (f, all (DET_EXP2_TERM_4), all (DET_EXP2_TERM_3));
+/* e^-x is power * above / below. */
+typedef struct {
+  __m256 power, above, below;
+} WideDecay;
 
-  power = _mm256_fmadd_ps (f, power, all (DET_EXP2_TERM_2));
-  power = _mm256_fmadd_ps (f, power, all (DET_EXP2_TERM_1));
-  power = _mm256_fmadd_ps (f, power, all (1));
-  return _mm256_castsi256_ps (_mm256_add_epi32 (_mm256_castps_si256 (power),
-      _mm256_slli_epi32 (_mm256_castps_si256 (whole), 23)));
+DET_SPECIALISED WideDecay
+decay_of (__m256 value)
+{
+  __m256 x = clamp (value, -DET_EXP_LIMIT, DET_EXP_LIMIT);
+  __m256 rounded =
+      _mm256_fmadd_ps (x, all (-1 / DET_LN_2), all (DET_EXP_ROUNDER));
+  __m256 r = _mm256_fmadd_ps (rounded - DET_EXP_ROUNDER, all (DET_LN_2), x);
+  __m256 even = _mm256_fmadd_ps (r, r, all (12));
+
+  return (WideDecay){ _mm256_castsi256_ps (_mm256_slli_epi32 (
+                          _mm256_castps_si256 (rounded), 23)),
+    _mm256_fnmadd_ps (r, all (6), even), _mm256_fmadd_ps (r, all (6), even) };
+}
+
+DET_SPECIALISED __m256
+times_sigmoid (__m256 factor, __m256 value)
+{
+  WideDecay decay = decay_of (value);
+
+  return factor * decay.below /
+      _mm256_fmadd_ps (decay.power, decay.above, decay.below);
 }
 
 DET_SPECIALISED __m256
@@ -60,9 +73,9 @@ activate (DetActivationKind kind, float slope, __m256 value)
     case DET_ACTIVATION_LEAKY_RELU:
       return _mm256_blendv_ps (value, value * slope, value);
     case DET_ACTIVATION_SIGMOID:
-      return 1 / (1 + power_of_two (value * -DET_LOG2_E));
+      return times_sigmoid (all (1), value);
     case DET_ACTIVATION_SILU:
-      return value / (1 + power_of_two (value * -DET_LOG2_E));
+      return times_sigmoid (value, value);
     case DET_ACTIVATION_HARD_SWISH:
       return value *
           clamp (_mm256_fmadd_ps (value, all (1.0f / 6), all (0.5f)), 0, 1);
@@ -122,11 +135,14 @@ multiply_block (DetProduct *product, DetPixelRun *output, gint n_pixels,
 /* Under 4 pixels, a block waits for its own sums. So a run ends with blocks of
  * 4 where that avoids one of 1 or 2. */
 DET_SPECIALISED void
-multiply_groups (DetProduct product, DetPixelRun output, gint n_groups,
-    DetActivationKind kind)
+multiply_groups (DetProduct product, DetPixelRun output, DetUpcoming *upcoming,
+    gint n_groups, DetActivationKind kind)
 {
-  while (output.n_pixels > 8 || output.n_pixels == DET_BLOCK_PIXELS)
+  while (output.n_pixels > 8 || output.n_pixels == DET_BLOCK_PIXELS) {
+    det_stretch_prefetch (&upcoming->input);
+    det_stretch_prefetch (&upcoming->output);
     multiply_block (&product, &output, DET_BLOCK_PIXELS, n_groups, kind);
+  }
   while (output.n_pixels >= 4)
     multiply_block (&product, &output, 4, n_groups, kind);
   if (output.n_pixels >= 2)
@@ -136,20 +152,22 @@ multiply_groups (DetProduct product, DetPixelRun output, gint n_groups,
 }
 
 static void
-multiply (const DetProduct *product, const DetPixelRun *output)
+multiply (
+    const DetProduct *product, const DetPixelRun *output, DetUpcoming *upcoming)
 {
   DetProduct part = *product;
   DetPixelRun run = *output;
 
   for (; run.channels >= DET_BLOCK_CHANNELS;
        run.channels -= DET_BLOCK_CHANNELS) {
-    SPECIALISE_FOR (part.activation, multiply_groups, part, run, BLOCK_GROUPS);
+    SPECIALISE_FOR (
+        part.activation, multiply_groups, part, run, upcoming, BLOCK_GROUPS);
     part.weights += (gssize) DET_BLOCK_CHANNELS * part.n_rows * part.length;
     part.bias += DET_BLOCK_CHANNELS;
     run.values += DET_BLOCK_CHANNELS;
   }
   if (run.channels > 0) {
-    SPECIALISE_FOR (part.activation, multiply_groups, part, run, 1);
+    SPECIALISE_FOR (part.activation, multiply_groups, part, run, upcoming, 1);
   }
 }
 
@@ -350,8 +368,8 @@ exponentiate (float *scores, gint count)
     peak = MAX (peaks[c], peak);
 
   for (gint i = 0; i < count; i += GROUP) {
-    __m256 power =
-        power_of_two ((_mm256_loadu_ps (scores + i) - peak) * DET_LOG2_E);
+    WideDecay decay = decay_of (peak - _mm256_loadu_ps (scores + i));
+    __m256 power = decay.power * decay.above / decay.below;
 
     _mm256_storeu_ps (scores + i, power);
     sums += power;

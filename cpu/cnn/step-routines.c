@@ -18,22 +18,31 @@ smaller (float a, float b)
   return a < b ? a : b;
 }
 
-static inline float
-power_of_two (float exponent)
+/* e^-x is above / below. */
+typedef struct {
+  float above, below;
+} Decay;
+
+static inline Decay
+decay_of (float value)
 {
-  float x = smaller (larger (exponent, -DET_EXP2_LIMIT), DET_EXP2_LIMIT);
+  float x = smaller (larger (value, -DET_EXP_LIMIT), DET_EXP_LIMIT);
   union {
     float value;
     guint32 bits;
-  } whole = { x + DET_EXP2_ROUNDER }, power;
-  float f = x - (whole.value - DET_EXP2_ROUNDER);
+  } power = { x * (-1 / DET_LN_2) + DET_EXP_ROUNDER };
+  float r = x + (power.value - DET_EXP_ROUNDER) * DET_LN_2, even = 12 + r * r;
 
-  power.value = DET_EXP2_TERM_3 + f * DET_EXP2_TERM_4;
-  power.value = DET_EXP2_TERM_2 + f * power.value;
-  power.value = DET_EXP2_TERM_1 + f * power.value;
-  power.value = 1 + f * power.value;
-  power.bits += whole.bits << 23;
-  return power.value;
+  power.bits <<= 23;
+  return (Decay){ power.value * (even - 6 * r), even + 6 * r };
+}
+
+static inline float
+sigmoid (float value)
+{
+  Decay decay = decay_of (value);
+
+  return decay.below / (decay.above + decay.below);
 }
 
 /* det_activate(), in place. */
@@ -53,11 +62,11 @@ activate (DetActivation activation, float *values, gint count)
       break;
     case DET_ACTIVATION_SIGMOID:
       for (gint i = 0; i < count; i++)
-        values[i] = 1 / (1 + power_of_two (-DET_LOG2_E * values[i]));
+        values[i] = sigmoid (values[i]);
       break;
     case DET_ACTIVATION_SILU:
       for (gint i = 0; i < count; i++)
-        values[i] /= 1 + power_of_two (-DET_LOG2_E * values[i]);
+        values[i] *= sigmoid (values[i]);
       break;
     case DET_ACTIVATION_HARD_SWISH:
       for (gint i = 0; i < count; i++)
@@ -97,13 +106,16 @@ multiply_block (const DetProduct *product, gint first_pixel, gint n_pixels,
 }
 
 static void
-multiply (const DetProduct *product, const DetPixelRun *output)
+multiply (
+    const DetProduct *product, const DetPixelRun *output, DetUpcoming *upcoming)
 {
   for (gint channel = 0; channel < output->channels; channel += GROUP) {
     for (gint x = 0; x < output->n_pixels; x += DET_BLOCK_PIXELS) {
       gint n_pixels = MIN (DET_BLOCK_PIXELS, output->n_pixels - x);
       float sums[DET_BLOCK_PIXELS * GROUP];
 
+      det_stretch_prefetch (&upcoming->input);
+      det_stretch_prefetch (&upcoming->output);
       multiply_block (product, x, n_pixels, channel, sums);
       activate (product->activation, sums, G_N_ELEMENTS (sums));
       for (gint i = 0; i < n_pixels; i++)
@@ -241,8 +253,11 @@ exponentiate (float *scores, gint count)
   for (gint c = 0; c < GROUP; c++)
     peak = larger (peaks[c], peak);
 
-  for (gint i = 0; i < count; i++)
-    scores[i] = power_of_two (DET_LOG2_E * (scores[i] - peak));
+  for (gint i = 0; i < count; i++) {
+    Decay decay = decay_of (peak - scores[i]);
+
+    scores[i] = decay.above / decay.below;
+  }
   for (gint i = 0; i < count; i += GROUP)
     for (gint c = 0; c < GROUP; c++)
       sums[c] += scores[i + c];

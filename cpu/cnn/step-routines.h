@@ -7,6 +7,7 @@
 #pragma once
 
 #include "cpu/cpu.h"
+#include "cpu/scratch.h"
 #include "engine/cnn/steps.h"
 
 /* A product is fastest on multiples of these. */
@@ -19,6 +20,29 @@ typedef struct {
   gssize pitch;
   gint n_pixels, channels;
 } DetPixelRun;
+
+/* Memory that is needed soon. */
+typedef struct {
+  const guint8 *next, *end;
+} DetStretch;
+
+/* What a step will read and write after a product. The product asks for it a
+ * few lines at a time, and so fills the cache while it computes. */
+typedef struct {
+  DetStretch input, output;
+} DetUpcoming;
+
+/* A line for each pixel of a block, which is as much as a block writes. */
+static inline void
+det_stretch_prefetch (DetStretch *stretch)
+{
+  if (stretch->next == stretch->end)
+    return;
+  for (gssize i = 0; i < DET_BLOCK_PIXELS; i++)
+    __builtin_prefetch (stretch->next + i * DET_CACHE_LINE, 0, 2);
+  stretch->next += MIN (
+      stretch->end - stretch->next, (gssize) DET_BLOCK_PIXELS * DET_CACHE_LINE);
+}
 
 /* activation (bias + weights * input). An output pixel reads `length`
  * values from each of `n_rows` rows. */
@@ -63,7 +87,8 @@ typedef struct {
 } DetTerms;
 
 typedef struct {
-  void (*multiply) (const DetProduct *product, const DetPixelRun *output);
+  void (*multiply) (const DetProduct *product, const DetPixelRun *output,
+      DetUpcoming *upcoming);
   void (*depthwise) (const DetStencil *stencil, const DetPixelRun *output);
   void (*maximise) (const DetMaxima *maxima, const DetPixelRun *output);
   void (*combine) (const DetTerms *terms, const DetPixelRun *output);
@@ -74,14 +99,13 @@ typedef struct {
 
 extern const DetStepRoutines det_step_routines_plain, det_step_routines_avx2;
 
-/* Both tables find 2^x as 2^n * (1 + f * polynomial (f)), where n is the whole
- * number nearest to x = n + f. The relative error is under 3e-6. */
-#define DET_EXP2_TERM_1 0.69312419f
-#define DET_EXP2_TERM_2 0.24024099f
-#define DET_EXP2_TERM_3 0.055906425f
-#define DET_EXP2_TERM_4 0.0095828530f
+/* Both tables find e^-x as a fraction, so that a sigmoid needs one division in
+ * all. With r = x + n ln 2 as near 0 as a whole n can bring it, that is
+ * 2^n (12 - 6r + r^2) / (12 + 6r + r^2). The relative error is under 1e-5. */
+
 /* Of x, either way: far enough from infinity and from the subnormals. */
-#define DET_EXP2_LIMIT 100.0f
-/* Adding this rounds x, and leaves n in the lowest bits of the sum. */
-#define DET_EXP2_ROUNDER 12582912.0f
-#define DET_LOG2_E 1.44269504f
+#define DET_EXP_LIMIT 60.0f
+/* Adding this rounds to n, and leaves the exponent of 2^n in the lowest bits.
+ */
+#define DET_EXP_ROUNDER (0x1.8p23f + 127)
+#define DET_LN_2 ((float) G_LN2)

@@ -1,74 +1,82 @@
 #include "cpu/cnn/tiling.h"
 
 /* Multiply-adds: enough to be worth handing to a thread. */
-#define TILE_WORK (1 << 20)
-/* Values of input: what the second-level cache holds with room to spare. */
-#define TILE_INPUT (1 << 14)
-/* With fewer pixels, a product waits for its weights to come from memory. */
+#define TILE_WORK (1 << 22)
+/* Values in a row of a tile, so that a few rows fit the second-level cache.
+ * Narrower tiles would fit the first, but memory is faster in long stretches.
+ */
+#define ROW_VALUES (1 << 13)
+/* Values that a tile copies or converts before it convolves them. */
+#define PATCH_VALUES (1 << 16)
+/* With fewer, a product waits for its weights to come from memory. */
 #define MIN_PRODUCT_PIXELS 48
-#define MAX_TILE_WIDTH 96
+#define MIN_PRODUCT_CHANNELS 64
+/* The row above a tile and the row below it are computed twice. */
+#define MIN_POINT_DEPTH_ROWS 8
+#define MAX_POINT_DEPTH_ROWS 48
+/* Each tile packs all keys and values of its head, which many queries repay. */
+#define MIN_QUERIES 128
 
-/* The size of the fewest even parts of @length that are at most about @limit,
- * as a @multiple of something. */
-static gint
-part_of (gint length, gint64 limit, gint multiple)
-{
-  gint parts = det_divide_up (length, (gint) CLAMP (limit, 1, length));
+/* What a tile would best be. */
+typedef struct {
+  gint64 max_width, min_pixels, max_pixels, max_channels;
+  gint multiple; /* of its height */
+} TileLimits;
 
-  return det_divide_up (det_divide_up (length, parts), multiple) * multiple;
-}
-
-/* A tile of about @pixels, with all channels. */
-static DetExtent
-tile_of_pixels (DetExtent whole, gint64 pixels)
-{
-  gint width = MIN (
-      whole.width, part_of (whole.width, MAX_TILE_WIDTH, DET_BLOCK_PIXELS));
-
-  return (DetExtent){ width,
-    part_of (whole.height, (pixels + width - 1) / width, 1), whole.channels };
-}
-
-static DetExtent
-tile_of_product (DetExtent whole, const DetFilter *filter, gint stride)
+static TileLimits
+limits_of_product (const DetFilter *filter)
 {
   gint64 depth = (gint64) filter->size * filter->size * filter->inputs;
-  gint64 pixels = MIN (TILE_WORK / (depth * filter->outputs),
-      TILE_INPUT / (filter->inputs * stride * stride));
+  gint64 values =
+      (gint64) filter->inputs * filter->stride; /* in an input row */
+  gint64 pixels = TILE_WORK / (depth * filter->outputs);
 
-  return tile_of_pixels (whole, MAX (pixels, MIN_PRODUCT_PIXELS));
+  if (filter->size > 1)
+    pixels = MIN (pixels, PATCH_VALUES / (values * filter->stride));
+  return (TileLimits){
+    .max_width = MAX (ROW_VALUES / values / filter->size, MIN_PRODUCT_PIXELS),
+    .min_pixels = MIN_PRODUCT_PIXELS,
+    .max_pixels = MAX (pixels, MIN_PRODUCT_PIXELS),
+    .max_channels = filter->outputs,
+    .multiple = 1,
+  };
 }
 
-/* Where a few pixels are much work, threads share the channels too. */
-static DetExtent
-tile_of_dense (DetExtent whole, const DetFilter *filter)
+static TileLimits
+limits_of (const DetCpuStep *step, DetExtent whole)
 {
-  DetExtent tile = tile_of_product (whole, filter, filter->stride);
-  gint64 work_for_channel = (gint64) tile.width * tile.height * filter->size *
-      filter->size * filter->inputs;
+  const DetFilter *dense = &step->dense;
+  TileLimits limits = { .max_width = MAX (ROW_VALUES / whole.channels, 1),
+    .min_pixels = 1,
+    .max_pixels = 4 * ROW_VALUES / whole.channels,
+    .max_channels = whole.channels,
+    .multiple = 1 };
 
-  tile.channels = part_of (whole.channels,
-      MAX (4 * (gint64) TILE_WORK / work_for_channel, 64), DET_BLOCK_CHANNELS);
-  return tile;
-}
-
-/* The rim of a tile is computed twice, so it is as large as the first-level
- * cache allows. Its corner is that of a 2x2 maximum. */
-static DetExtent
-tile_of_point_depth (DetExtent whole)
-{
-  return (DetExtent){ part_of (whole.width, 2048 / whole.channels, 2),
-    part_of (whole.height, 40, 2), whole.channels };
-}
-
-/* Each tile packs all keys and values of its head, which many queries repay. */
-static DetExtent
-tile_of_attention (DetExtent whole)
-{
-  DetExtent tile = tile_of_pixels (whole, 256);
-
-  tile.channels = 1;
-  return tile;
+  switch (step->spec->kind) {
+    case DET_STEP_STEM:
+    case DET_STEP_DEPTH_POINT:
+      return limits_of_product (dense);
+    case DET_STEP_DENSE:
+      /* Where a few pixels are much work, threads share the channels too. */
+      limits = limits_of_product (dense);
+      limits.max_channels = MAX (MIN_PRODUCT_CHANNELS,
+          2 * TILE_WORK /
+              (limits.max_pixels * dense->size * dense->size * dense->inputs));
+      return limits;
+    case DET_STEP_POINT_DEPTH:
+      limits.max_width = ROW_VALUES / MAX (dense->inputs, dense->outputs);
+      limits.min_pixels =
+          MIN_POINT_DEPTH_ROWS * MIN (limits.max_width, whole.width);
+      limits.max_pixels =
+          MAX_POINT_DEPTH_ROWS * MIN (limits.max_width, whole.width);
+      limits.multiple = 2; /* for the 2x2 maxima */
+      return limits;
+    case DET_STEP_ATTENTION:
+      return (
+          TileLimits){ 4 * MIN_QUERIES, MIN_QUERIES, 4 * MIN_QUERIES, 1, 1 };
+    default:
+      return limits;
+  }
 }
 
 static DetExtent
@@ -77,36 +85,53 @@ extent_of (const DetCpuStep *step)
   const DetStep *spec = step->spec;
   DetBox box =
       spec->kind == DET_STEP_POINT_DEPTH ? step->input.box : step->output.box;
-  gint channels = spec->kind == DET_STEP_ATTENTION ? spec->attention.heads
-      : step->dense.weights                        ? step->dense.outputs
-                                                   : step->output.channels;
+  DetExtent whole = { box.width, box.height, step->output.channels };
 
-  return (DetExtent){ box.width, box.height, channels };
+  if (spec->kind == DET_STEP_ATTENTION)
+    whole.channels = spec->attention.heads;
+  else if (step->dense.weights)
+    whole.channels = step->dense.outputs;
+  return whole;
 }
 
-static DetExtent
-tile_of (const DetCpuStep *step, DetExtent whole)
+static gint
+round_up (gint value, gint multiple)
 {
-  switch (step->spec->kind) {
-    case DET_STEP_STEM:
-      return tile_of_product (whole, &step->dense, step->dense.stride);
-    case DET_STEP_DENSE:
-      return tile_of_dense (whole, &step->dense);
-    case DET_STEP_DEPTH_POINT:
-      return tile_of_product (whole, &step->dense, 1);
-    case DET_STEP_POINT_DEPTH:
-      return tile_of_point_depth (whole);
-    case DET_STEP_ATTENTION:
-      return tile_of_attention (whole);
-    default:
-      return tile_of_pixels (whole, TILE_INPUT / whole.channels);
-  }
+  return det_divide_up (value, multiple) * multiple;
+}
+
+static gint
+count_parts (gint length, gint64 max_part)
+{
+  return det_divide_up (length, (gint) CLAMP (max_part, 1, length));
+}
+
+/* The size of one of @count even parts, as a @multiple if there are several. */
+static gint
+part_size (gint length, gint count, gint multiple)
+{
+  return count == 1 ? length
+                    : round_up (det_divide_up (length, count), multiple);
 }
 
 DetTiling
-det_cpu_cut_step (const DetCpuStep *step)
+det_cpu_cut_step (const DetCpuStep *step, guint n_workers)
 {
-  DetExtent whole = extent_of (step), tile = tile_of (step, whole);
+  DetExtent whole = extent_of (step), tile;
+  TileLimits limits = limits_of (step, whole);
+
+  tile.width = part_size (whole.width,
+      count_parts (whole.width, limits.max_width), DET_BLOCK_PIXELS);
+  tile.channels = part_size (whole.channels,
+      count_parts (whole.channels, limits.max_channels),
+      (gint) MIN (limits.max_channels, DET_BLOCK_CHANNELS));
+
+  /* As many bands for each worker, unless that makes them too small. */
+  gint fewest = count_parts (whole.height, limits.max_pixels / tile.width);
+  gint most = count_parts (
+      whole.height, det_divide_up ((gint) limits.min_pixels, tile.width));
+  tile.height = part_size (whole.height,
+      MIN (round_up (fewest, (gint) n_workers), most), limits.multiple);
 
   return (DetTiling){ whole, tile,
     det_divide_up (whole.width, tile.width) *

@@ -1,4 +1,4 @@
-/* Cuts a step into tiles: the same ones, however many threads there are. */
+/* Cuts a step into tiles. No value depends on where the cuts are. */
 
 #pragma once
 
@@ -14,6 +14,6 @@ typedef struct {
   guint n_tiles;
 } DetTiling;
 
-DetTiling det_cpu_cut_step (const DetCpuStep *step);
+DetTiling det_cpu_cut_step (const DetCpuStep *step, guint n_workers);
 
 DetStepTile det_tiling_get (const DetTiling *tiling, guint index);
