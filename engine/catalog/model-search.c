@@ -7,7 +7,7 @@
 #define LBP_PREFIX "lbpcascade_"
 
 static const gchar *const extensions[] = { ".xml", ".yml", ".yaml", ".json",
-  ".txt" };
+  ".txt", ".onnx" };
 
 static void
 add_opencv_folders (GPtrArray *folders, const gchar *data_dir)
@@ -23,6 +23,16 @@ add_opencv_folders (GPtrArray *folders, const gchar *data_dir)
   }
 }
 
+static void
+add_data_folders (GPtrArray *folders, const gchar *data_dir, gboolean of_opencv)
+{
+  if (of_opencv)
+    add_opencv_folders (folders, data_dir);
+  else
+    g_ptr_array_add (
+        folders, g_build_filename (data_dir, "cudadetect", "models", NULL));
+}
+
 /* In the order of the search. */
 static GPtrArray *
 list_folders (gboolean with_opencv)
@@ -35,13 +45,13 @@ list_folders (gboolean with_opencv)
   for (gchar **folder = own; *folder; folder++)
     if (**folder)
       g_ptr_array_add (folders, g_strdup (*folder));
-  if (with_opencv) {
-    add_opencv_folders (folders, g_get_user_data_dir ());
+  for (gint of_opencv = 0; of_opencv <= with_opencv; of_opencv++) {
+    add_data_folders (folders, g_get_user_data_dir (), of_opencv);
     for (const gchar *const *dir = g_get_system_data_dirs (); *dir; dir++)
-      add_opencv_folders (folders, *dir);
+      add_data_folders (folders, *dir, of_opencv);
     /* XDG_DATA_DIRS often leaves these out, as in a conda environment. */
-    add_opencv_folders (folders, "/usr/local/share");
-    add_opencv_folders (folders, "/usr/share");
+    add_data_folders (folders, "/usr/local/share", of_opencv);
+    add_data_folders (folders, "/usr/share", of_opencv);
   }
   return folders;
 }
@@ -70,7 +80,7 @@ skip_prefix (const gchar *text, const gchar *prefix)
 }
 
 static void
-add_short_names (GHashTable *names, const gchar *folder)
+add_short_names (GHashTable *names, const gchar *folder, gboolean networks)
 {
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
   const gchar *file;
@@ -79,7 +89,8 @@ add_short_names (GHashTable *names, const gchar *folder)
     const gchar *name = skip_prefix (file, HAAR_PREFIX);
 
     for (gsize e = 0; e < G_N_ELEMENTS (extensions); e++)
-      if (g_str_has_suffix (name, extensions[e]))
+      if (g_str_has_suffix (name, extensions[e]) &&
+          g_str_has_suffix (name, ".onnx") == networks)
         g_hash_table_add (names,
             g_utf8_make_valid (name, strlen (name) - strlen (extensions[e])));
   }
@@ -101,8 +112,10 @@ list_known_names (const DetModelKind *kind)
 
   for (gsize i = 0; kind->builtins && kind->builtins[i]; i++)
     g_hash_table_add (names, g_strdup (kind->builtins[i]));
+  for (gsize i = 0; kind->downloads && kind->downloads[i]; i++)
+    g_hash_table_add (names, g_strdup (kind->downloads[i]));
   for (guint i = 0; i < folders->len; i++)
-    add_short_names (names, folders->pdata[i]);
+    add_short_names (names, folders->pdata[i], kind->downloads != NULL);
 
   g_autofree gpointer *sorted =
       g_hash_table_get_keys_as_array (names, &n_names);
@@ -120,12 +133,24 @@ det_catalog_find_file (
     return g_strdup (name);
 
   g_autoptr (GPtrArray) folders = list_folders (TRUE);
+  gboolean is_download =
+      kind->downloads && g_strv_contains (kind->downloads, name);
+  /* As its authors name the file. */
+  g_autofree gchar *underscored = g_strdelimit (g_strdup (name), "-", '_');
 
   for (guint i = 0; i < folders->len && *name; i++) {
     gchar *path = find_in_folder (folders->pdata[i], name);
 
+    if (!path && is_download)
+      path = find_in_folder (folders->pdata[i], underscored);
     if (path)
       return path;
+  }
+  if (is_download) {
+    g_set_error (error, DET_ERROR, DET_ERROR_NOT_FOUND,
+        "the model %s is not here yet. Fetch it with: cudadetect-models get %s",
+        name, name);
+    return NULL;
   }
 
   g_autofree gchar *shown = g_filename_display_name (name);

@@ -2,6 +2,20 @@
 
 #include "engine/base/box.h"
 
+GArray *
+det_model_list_labels (const DetModel *model, const DetSettings *settings)
+{
+  GArray *labels = g_array_new (FALSE, FALSE, sizeof (GQuark));
+
+  if (settings->label)
+    return g_array_append_val (labels, settings->label);
+  if (model->kind->list_labels)
+    return model->kind->list_labels (model, settings, labels);
+  for (gchar **name = model->labels; *name; name++)
+    g_array_append_vals (labels, &(GQuark){ g_quark_from_string (*name) }, 1);
+  return labels;
+}
+
 DetDetector *
 det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error)
@@ -50,7 +64,8 @@ det_detector_reset (DetDetector *self)
 void
 det_detector_settle (DetDetector *self)
 {
-  self->ops->settle (self);
+  if (self->ops->settle)
+    self->ops->settle (self);
 }
 
 DetSearch *
@@ -130,7 +145,9 @@ det_search_collect (
 
     if (search->settings->label)
       object.label = search->settings->label;
-    if (!is_masked_out (search, &object.box))
+    if ((gfloat) object.confidence >=
+            (gfloat) search->settings->min_confidence &&
+        !is_masked_out (search, &object.box))
       g_array_index (objects, DetObject, kept++) = object;
   }
   g_array_set_size (objects, kept);

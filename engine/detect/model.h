@@ -3,11 +3,11 @@
 #pragma once
 
 #include "engine/detect/model-file.h"
+#include "engine/detect/settings.h"
 #include "engine/device/frame.h"
 
 typedef struct DetDetector DetDetector;
 typedef struct DetModel DetModel;
-typedef struct DetSettings DetSettings;
 
 typedef struct {
   const gchar *description; /* "a HOG model" */
@@ -21,6 +21,8 @@ typedef struct {
 
   /* The names of the models that are compiled in, up to a NULL; or NULL. */
   const gchar *const *builtins;
+  /* The same for those that cudadetect-models fetches. */
+  const gchar *const *downloads;
   /* Whether OpenCV installs files of this kind. */
   gboolean comes_with_opencv;
 
@@ -30,12 +32,18 @@ typedef struct {
    * file that no kind recognises, to say what is wrong with it. */
   gboolean (*read) (
       DetModel *model, DetModelFile *file, gconstpointer hints, GError **error);
+  /* A kind with built-in models has one of these two. */
   void (*read_builtin) (DetModel *model, const gchar *name);
-  /* Adds all that affects a detector's work. */
+  GBytes *(*builtin_file) (const gchar *name);
+  /* Optional: adds all that affects a detector's work, in place of the file. */
   void (*hash) (const DetModel *model, GChecksum *checksum);
   /* Frees what was read, also after a failure. */
   void (*clear) (DetModel *model);
 
+  /* Optional: appends the GQuarks that @settings ask for, and returns @labels.
+   */
+  GArray *(*list_labels) (
+      const DetModel *model, const DetSettings *settings, GArray *labels);
   gboolean (*check_settings) (
       const DetModel *model, const DetSettings *settings, GError **error);
   DetDetector *(*detector_new) (
@@ -44,7 +52,7 @@ typedef struct {
 
 struct DetModel {
   const DetModelKind *kind;
-  GArray *labels; /* GQuark: of each class that it tells apart */
+  GStrv labels; /* of each class that it tells apart */
   /* Equal for models that work alike, which may then share a device copy. */
   gchar *digest;
 

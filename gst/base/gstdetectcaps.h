@@ -30,3 +30,8 @@ gboolean gst_detect_pass_allocation (GstPad *srcpad, GstQuery *query);
 /* Has every pool of an allocation query hold @count more buffers. */
 void gst_detect_reserve_buffers (
     GstQuery *query, guint frame_size, guint count);
+
+/* Questions among our elements, which others pass on. The answer is yes if one
+ * of ours takes the query. */
+gboolean gst_detect_ask_peer (GstPad *pad, const gchar *question);
+gboolean gst_detect_query_asks (GstQuery *query, const gchar *question);

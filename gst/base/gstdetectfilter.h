@@ -22,8 +22,12 @@ struct _GstDetectFilterClass {
   GstBaseTransformClass parent_class;
 
   GstDetectJobOps job_ops;
+  gboolean reads_color;
 
   /* Optional. Forgets earlier frames: at the start, and after a flush, a new
    * stream or new caps. Nothing is in flight. */
   void (*reset) (GstDetectFilter *self);
 };
+
+/* Whether a filter that reads colour is somewhere after @srcpad. */
+gboolean gst_detect_is_color_wanted (GstPad *srcpad);

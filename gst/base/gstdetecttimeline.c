@@ -59,10 +59,8 @@ static gboolean
 gst_detect_timeline_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  const GstStructure *question = gst_query_get_structure (query);
-
-  return (direction == GST_PAD_SRC && question &&
-             gst_structure_has_name (question, TRACKER_QUERY) &&
+  return (direction == GST_PAD_SRC &&
+             gst_detect_query_asks (query, TRACKER_QUERY) &&
              GST_DETECT_TIMELINE_GET_CLASS (trans)->gives_tracks) ||
       GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query);
 }
@@ -70,10 +68,8 @@ gst_detect_timeline_query (
 gboolean
 gst_detect_timeline_has_tracker (gpointer self)
 {
-  g_autoptr (GstQuery) query = gst_query_new_custom (
-      GST_QUERY_CUSTOM, gst_structure_new_empty (TRACKER_QUERY));
-
-  return gst_pad_peer_query (GST_BASE_TRANSFORM_SINK_PAD (self), query);
+  return gst_detect_ask_peer (
+      GST_BASE_TRANSFORM_SINK_PAD (self), TRACKER_QUERY);
 }
 
 static gboolean

@@ -34,7 +34,7 @@ GST_ELEMENT_REGISTER_DEFINE (
     cudahaar, "cudahaar", GST_RANK_NONE, gst_detect_haar_get_type ());
 
 static DetSettings *
-make_settings (gpointer element, const DetModel *model)
+make_settings (gpointer element, const DetModel *model, GError **error)
 {
   const GstDetectHaar *self = element;
 
@@ -51,10 +51,10 @@ gst_detect_haar_class_init (GstDetectHaarClass *klass)
   klass->parent_class.recipe =
       (GstDetectRecipe){ DET_MODEL_CASCADE, 0, make_settings };
   gst_detect_add_window_properties (klass, FIELD (settings), &det_cascade_kind);
-  gst_detect_detector_add_model_property (klass,
+  gst_detect_detector_add_model_properties (klass,
       "The path of a cascade's XML file, or the short name of an installed "
       "one, such as frontalface_alt2, eye or lbpcascade_frontalface",
-      "frontalface_default");
+      "frontalface_default", 0);
 }
 
 static void

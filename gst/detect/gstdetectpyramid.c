@@ -43,7 +43,9 @@ struct _GstDetectPyramid {
   guint levels_per_octave, max_frames;
   gboolean show;
 
-  GArray *sizes; /* DetSize; scratch of the thread that submits */
+  /* Of the thread that submits. */
+  GArray *sizes; /* DetSize */
+  gboolean keeps_color;
 };
 
 typedef struct {
@@ -72,6 +74,8 @@ gst_detect_pyramid_prepare (GstDetectFilter *filter, GstDetectJob *job)
   own->scale_factor = self->levels_per_octave
       ? exp2 (1.0 / self->levels_per_octave)
       : self->scale_factor;
+  if (self->keeps_color)
+    job->needs |= DET_FRAME_COLOR;
   if (!self->show && job->frames_in_use >= self->max_frames)
     job->needs = 0;
   GST_OBJECT_UNLOCK (self);
@@ -178,6 +182,16 @@ gst_detect_pyramid_close (GstDetectFilter *filter, GstDetectJob *job)
   gst_clear_buffer (&((PyramidJob *) job)->canvas);
 }
 
+/* Called again whenever something downstream is linked anew. */
+static gboolean
+gst_detect_pyramid_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
+{
+  GST_DETECT_PYRAMID (trans)->keeps_color =
+      gst_detect_is_color_wanted (trans->srcpad);
+  return GST_BASE_TRANSFORM_CLASS (gst_detect_pyramid_parent_class)
+      ->set_caps (trans, in, out);
+}
+
 static void
 gst_detect_pyramid_finalize (GObject *object)
 {
@@ -222,6 +236,7 @@ gst_detect_pyramid_class_init (GstDetectPyramidClass *klass)
   object_class->finalize = gst_detect_pyramid_finalize;
   install_properties (object_class);
 
+  GST_BASE_TRANSFORM_CLASS (klass)->set_caps = gst_detect_pyramid_set_caps;
   filter_class->job_ops = (GstDetectJobOps){
     .job_size = sizeof (PyramidJob),
     .writes_frames = TRUE,

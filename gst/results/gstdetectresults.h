@@ -6,8 +6,7 @@
 #include <gst/video/video.h>
 
 #include "engine/base/results.h"
-
-void gst_detect_results_register (void);
+#include "gst/results/gstdetectmeta.h"
 
 /* Replaces @results with all that @buffer carries, other detectors' objects
  * included. The points of zones last until the buffer's metas change. */
@@ -18,10 +17,9 @@ void gst_detect_results_read (
  * which a smoothed box can lag behind. */
 void gst_detect_results_grow_to_detections (GstBuffer *buffer, GArray *objects);
 
-/* Records that a detector for @label saw the frame, even if it found nothing.
- */
+/* Records that a detector for @labels saw the frame, whatever it found. */
 void gst_detect_results_mark_searched (
-    GstBuffer *buffer, GQuark label, gboolean scanned);
+    GstBuffer *buffer, const GQuark *labels, guint n_labels, gboolean scanned);
 
 /* Gives the objects the next free ids, and adds them. */
 void gst_detect_results_add_objects (GstBuffer *buffer,
