@@ -9,10 +9,11 @@
 
 typedef enum {
   DET_CPU_AVX2 = 1 << 0, /* with FMA and BMI2 */
+  DET_CPU_AVX512 = 1 << 1, /* its foundation; only networks use it */
 } DetCpuFlags;
 
-/* What this processor has, or 0 with GST_DETECT_SIMD=none in the environment.
- */
+/* What this processor has, up to any GST_DETECT_SIMD in the environment: "none"
+ * or "avx2". */
 DetCpuFlags det_cpu_flags (void);
 
 /* A table of inner loops exists as NAME_plain, which is the specification, and

@@ -8,12 +8,16 @@
 DetCpuFlags
 det_cpu_flags (void)
 {
-  if (g_strcmp0 (g_getenv ("GST_DETECT_SIMD"), "none") == 0)
+  const gchar *limit = g_getenv ("GST_DETECT_SIMD");
+
+  if (g_strcmp0 (limit, "none") == 0)
     return 0;
 #ifdef HAVE_AVX2
   if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma") &&
       __builtin_cpu_supports ("bmi2"))
-    return DET_CPU_AVX2;
+    return __builtin_cpu_supports ("avx512f") && g_strcmp0 (limit, "avx2") != 0
+        ? DET_CPU_AVX2 | DET_CPU_AVX512
+        : DET_CPU_AVX2;
 #endif
   return 0;
 }
@@ -59,6 +63,14 @@ static const DetDeviceOps device_ops = {
   .unref = device_unref,
 };
 
+static const gchar *
+name_of (DetCpuFlags flags)
+{
+  if (flags & DET_CPU_AVX512)
+    return "AVX-512";
+  return flags & DET_CPU_AVX2 ? "AVX2" : "scalar";
+}
+
 DetDevice *
 det_cpu_device_new (guint workers, DetCpuFlags flags)
 {
@@ -71,8 +83,8 @@ det_cpu_device_new (guint workers, DetCpuFlags flags)
   self->flags = flags;
   self->pixels = det_pixel_routines (flags);
   g_snprintf (self->description, sizeof self->description,
-      "CPU (%s, %u thread%s)", flags & DET_CPU_AVX2 ? "AVX2" : "scalar",
-      self->workers, self->workers == 1 ? "" : "s");
+      "CPU (%s, %u thread%s)", name_of (flags), self->workers,
+      self->workers == 1 ? "" : "s");
   return &self->parent;
 }
 

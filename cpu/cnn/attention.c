@@ -3,7 +3,6 @@
 
 #include "cpu/cnn/cpu-step.h"
 
-#define GROUP DET_CHANNEL_GROUP
 /* Their scores stay in the cache from one product to the other. */
 #define QUERIES_AT_ONCE (2 * DET_BLOCK_PIXELS)
 
@@ -17,13 +16,14 @@ typedef struct {
 } AttentionHead;
 
 static AttentionHead
-head_reserve (const DetCpuStep *step, gint index, DetScratch *scratch)
+head_reserve (
+    const DetCpuStep *step, gint index, gint group, DetScratch *scratch)
 {
   gint n_keys = step->spec->attention.key_channels;
   gint n_values = step->spec->attention.value_channels;
   gint n_pixels = step->input.box.width * step->input.box.height;
-  gsize pixels = (gsize) det_divide_up (n_pixels, GROUP) * GROUP;
-  gsize values = (gsize) det_divide_up (n_values, GROUP) * GROUP;
+  gsize pixels = (gsize) det_divide_up (n_pixels, group) * group;
+  gsize values = (gsize) det_divide_up (n_values, group) * group;
   AttentionHead head = {
     .queries =
         det_view_slice (step->input, index * (2 * n_keys + n_values), n_keys),
@@ -46,20 +46,20 @@ head_reserve (const DetCpuStep *step, gint index, DetScratch *scratch)
 }
 
 static void
-head_pack (const AttentionHead *head, float scale)
+head_pack (const AttentionHead *head, gint group, float scale)
 {
-  gssize n_keys = head->queries.channels;
+  gssize n_keys = head->queries.channels, n_values = head->results.channels;
 
   memset (head->keys, 0, (head->scores - head->keys) * sizeof (float));
-  for (gssize i = 0; i < head->n_pixels; i++) {
+  for (gint i = 0; i < head->n_pixels; i++) {
     const float *key = head->queries.values + i * head->queries.pitch + n_keys;
-    const float *value = key + n_keys;
+    float *packed = head->keys + i / group * n_keys * group + i % group;
 
     for (gssize c = 0; c < n_keys; c++)
-      head->keys[(i / GROUP * n_keys + c) * GROUP + i % GROUP] = scale * key[c];
-    for (gssize c = 0; c < head->results.channels; c++)
-      head->values[(c / GROUP * head->n_pixels + i) * GROUP + c % GROUP] =
-          value[c];
+      packed[c * group] = scale * key[c];
+    for (gssize c = 0; c < n_values; c += group)
+      memcpy (head->values + c * head->n_pixels + (gssize) i * group,
+          key + n_keys + c, MIN (group, n_values - c) * sizeof (float));
   }
   /* So that the pixels that only fill up get no share of the softmax. */
   for (gint i = head->n_pixels; i < head->padded_pixels; i++)
@@ -118,11 +118,12 @@ det_cpu_attention (
     const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
   const DetStep *spec = step->spec;
+  gint group = worker->routines->weight_group;
   AttentionHead head =
-      head_reserve (step, tile.first_channel, &worker->scratch[0]);
+      head_reserve (step, tile.first_channel, group, &worker->scratch[0]);
   DetBox box = tile.box;
 
-  head_pack (&head, spec->attention.scale);
+  head_pack (&head, group, spec->attention.scale);
   for (gint y = box.y; y < box.y + box.height; y++)
     for (gint x = 0; x < box.width; x += QUERIES_AT_ONCE)
       attend (worker->routines, &head, box.x + x, y,

@@ -80,23 +80,58 @@ add (DetStepWorker *worker, const DetTensorView *other,
   }
 }
 
-/* Makes the channels of @tile in both outputs, a block at a time, whose weights
- * stay in the cache for all rows. */
+/* Copies @box of @source, as far as @target has channels. */
+static void
+copy_channels (
+    const DetTensorView *source, const DetTensorView *target, DetBox box)
+{
+  for (gint y = box.y; y < box.y + box.height; y++)
+    for (gint x = box.x; x < box.x + box.width; x++)
+      memcpy (det_view_at (target, x, y), det_view_at (source, x, y),
+          target->channels * sizeof (float));
+}
+
+/* Makes @box of @count channels from @first on, in whichever output has them.
+ */
+static void
+convolve_block (const DetCpuStep *step, DetStepWorker *worker,
+    const DetTensorView *input, DetBox box, gint first, gint count)
+{
+  DetFilter filter = filter_from (&step->dense, first);
+  gint split = step->output.channels;
+  DetTensorView output = first < split
+      ? det_view_slice (step->output, first, count)
+      : det_view_slice (step->second_output, first - split, count);
+
+  if (output.channels == count) {
+    convolve (worker, &filter, input, &output, box);
+    return;
+  }
+
+  /* A group of weights cannot be divided where the second output begins. */
+  DetTensorView both = det_view_of_scratch (&worker->scratch[1], box, count);
+  DetTensorView rest = det_view_slice (both, output.channels, count);
+  DetTensorView second = det_view_slice (step->second_output, 0, rest.channels);
+
+  convolve (worker, &filter, input, &both, box);
+  copy_channels (&both, &output, box);
+  copy_channels (&rest, &second, box);
+}
+
+/* Makes a block of channels at a time, whose weights stay in the cache for all
+ * rows. */
 static void
 convolve_tile (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker,
     const DetTensorView *input)
 {
   gint split = step->output.channels, end = tile.first_channel + tile.channels;
+  gint group = worker->routines->weight_group;
 
-  for (gint channel = tile.first_channel; channel < end;) {
-    gint count = MIN (DET_BLOCK_CHANNELS, end - channel);
-    DetFilter filter = filter_from (&step->dense, channel);
-    DetTensorView output = channel < split
-        ? det_view_slice (step->output, channel, count)
-        : det_view_slice (step->second_output, channel - split, count);
-
-    convolve (worker, &filter, input, &output, tile.box);
-    channel += output.channels;
+  for (gint first = tile.first_channel, count; first < end; first += count) {
+    count = MIN (DET_BLOCK_CHANNELS, end - first);
+    if (first < split)
+      count = MIN (count, det_divide_up (split - first, group) * group);
+    convolve_block (step, worker, input, tile.box, first, count);
   }
   if (step->addend.values) {
     DetTensorView sum =

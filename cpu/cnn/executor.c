@@ -40,19 +40,29 @@ static DetStepFunction *const step_functions[] = {
   [DET_STEP_ATTENTION] = det_cpu_attention,
 };
 
+static const DetStepRoutines *
+choose_routines (DetCpuFlags flags)
+{
+#ifdef HAVE_AVX2
+  if (flags & DET_CPU_AVX512)
+    return &det_step_routines_avx512;
+#endif
+  return DET_CPU_ROUTINES (&det_step_routines, flags);
+}
+
 static DetCpuStep
-pack_step (const DetStep *spec)
+pack_step (const DetStep *spec, gint group)
 {
   DetCpuStep step = { .spec = spec };
   gboolean fused =
       spec->kind == DET_STEP_DEPTH_POINT || spec->kind == DET_STEP_POINT_DEPTH;
 
   if (spec->kind == DET_STEP_STEM)
-    step.dense = det_cpu_pack_dense (&spec->dense, DET_COLORS);
+    step.dense = det_cpu_pack_dense (&spec->dense, DET_COLORS, group);
   if (spec->kind == DET_STEP_DENSE || fused)
-    step.dense = det_cpu_pack_dense (&spec->dense, spec->dense.inputs);
+    step.dense = det_cpu_pack_dense (&spec->dense, spec->dense.inputs, group);
   if (spec->kind == DET_STEP_DEPTHWISE || fused)
-    step.depthwise = det_cpu_pack_depthwise (&spec->depthwise);
+    step.depthwise = det_cpu_pack_depthwise (&spec->depthwise, group);
   return step;
 }
 
@@ -60,19 +70,21 @@ DetExecutor *
 det_executor_new (DetDevice *device, const DetNetwork *network)
 {
   DetExecutor *self = g_new0 (DetExecutor, 1);
-  DetCpuFlags flags G_GNUC_UNUSED = DET_CPU_DEVICE (device)->flags;
+  DetCpuFlags flags = DET_CPU_DEVICE (device)->flags;
+  const DetStepRoutines *routines = choose_routines (flags);
 
   self->device = device;
   self->n_steps = network->n_steps;
   self->steps = g_new0 (ScheduledStep, self->n_steps);
   for (guint i = 0; i < self->n_steps; i++)
-    self->steps[i].step = pack_step (&network->steps[i]);
+    self->steps[i].step =
+        pack_step (&network->steps[i], routines->weight_group);
 
   self->n_workers = det_cpu_device_workers (device);
   self->workers = g_new (DetStepWorker, self->n_workers);
   for (guint i = 0; i < self->n_workers; i++)
     self->workers[i] = (DetStepWorker){
-      .routines = DET_CPU_ROUTINES (&det_step_routines, flags),
+      .routines = routines,
       .input_routines = DET_CPU_ROUTINES (&det_input_routines, flags),
     };
   g_mutex_init (&self->lock);

@@ -8,3 +8,6 @@ routines += [
   ['cnn/step-routines.c', ['-ffp-contract=fast', '-fno-trapping-math'], unrolled],
   ['cnn/step-routines-avx2.c', [], unrolled],
 ]
+if with_avx2
+  routines += [['cnn/step-routines-avx512.c', [avx2_args, '-mavx512f'], unrolled]]
+endif

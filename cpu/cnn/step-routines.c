@@ -114,8 +114,7 @@ multiply (
       gint n_pixels = MIN (DET_BLOCK_PIXELS, output->n_pixels - x);
       float sums[DET_BLOCK_PIXELS * GROUP];
 
-      det_stretch_prefetch (&upcoming->input);
-      det_stretch_prefetch (&upcoming->output);
+      det_prefetch (upcoming, GROUP);
       multiply_block (product, x, n_pixels, channel, sums);
       activate (product->activation, sums, G_N_ELEMENTS (sums));
       for (gint i = 0; i < n_pixels; i++)
@@ -267,6 +266,7 @@ exponentiate (float *scores, gint count)
 }
 
 const DetStepRoutines det_step_routines_plain = {
+  .weight_group = GROUP,
   .multiply = multiply,
   .depthwise = depthwise,
   .maximise = maximise,

@@ -1,7 +1,7 @@
 /* The inner loops of a network's steps. Each makes one run of pixels.
  *
  * Channels come in whole groups, and pitches and strides count values. The
- * AVX2 routines agree with the portable ones within rounding.
+ * SIMD routines agree with the portable ones within rounding.
  */
 
 #pragma once
@@ -12,7 +12,7 @@
 
 /* A product is fastest on multiples of these. */
 #define DET_BLOCK_PIXELS 6
-#define DET_BLOCK_CHANNELS (2 * DET_CHANNEL_GROUP)
+#define DET_BLOCK_CHANNELS 32
 
 /* Where a routine writes. */
 typedef struct {
@@ -32,16 +32,24 @@ typedef struct {
   DetStretch input, output;
 } DetUpcoming;
 
-/* A line for each pixel of a block, which is as much as a block writes. */
 static inline void
-det_stretch_prefetch (DetStretch *stretch)
+det_stretch_prefetch (DetStretch *stretch, gssize size)
 {
   if (stretch->next == stretch->end)
     return;
-  for (gssize i = 0; i < DET_BLOCK_PIXELS; i++)
-    __builtin_prefetch (stretch->next + i * DET_CACHE_LINE, 0, 2);
-  stretch->next += MIN (
-      stretch->end - stretch->next, (gssize) DET_BLOCK_PIXELS * DET_CACHE_LINE);
+  for (gssize i = 0; i < size; i += DET_CACHE_LINE)
+    __builtin_prefetch (stretch->next + i, 0, 2);
+  stretch->next += MIN (stretch->end - stretch->next, size);
+}
+
+/* Asks for as much as a block of @channels writes. */
+static inline void
+det_prefetch (DetUpcoming *upcoming, gint channels)
+{
+  gssize size = (gssize) sizeof (float) * DET_BLOCK_PIXELS * channels;
+
+  det_stretch_prefetch (&upcoming->input, size);
+  det_stretch_prefetch (&upcoming->output, size);
 }
 
 /* activation (bias + weights * input). An output pixel reads `length`
@@ -87,6 +95,8 @@ typedef struct {
 } DetTerms;
 
 typedef struct {
+  /* The channels in a group of weights. A last group may be smaller. */
+  gint weight_group;
   void (*multiply) (const DetProduct *product, const DetPixelRun *output,
       DetUpcoming *upcoming);
   void (*depthwise) (const DetStencil *stencil, const DetPixelRun *output);
@@ -97,9 +107,15 @@ typedef struct {
   float (*exponentiate) (float *scores, gint count);
 } DetStepRoutines;
 
-extern const DetStepRoutines det_step_routines_plain, det_step_routines_avx2;
+extern const DetStepRoutines det_step_routines_plain, det_step_routines_avx2,
+    det_step_routines_avx512;
 
-/* Both tables find e^-x as a fraction, so that a sigmoid needs one division in
+/* These wait for memory, or are rare, so both SIMD tables have them. */
+void det_maximise_avx2 (const DetMaxima *maxima, const DetPixelRun *output);
+void det_combine_avx2 (const DetTerms *terms, const DetPixelRun *output);
+float det_exponentiate_avx2 (float *scores, gint count);
+
+/* All tables find e^-x as a fraction, so that a sigmoid needs one division in
  * all. With r = x + n ln 2 as near 0 as a whole n can bring it, that is
  * 2^n (12 - 6r + r^2) / (12 + 6r + r^2). The relative error is under 1e-5. */
 

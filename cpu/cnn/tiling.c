@@ -124,7 +124,7 @@ det_cpu_cut_step (const DetCpuStep *step, guint n_workers)
       count_parts (whole.width, limits.max_width), DET_BLOCK_PIXELS);
   tile.channels = part_size (whole.channels,
       count_parts (whole.channels, limits.max_channels),
-      (gint) MIN (limits.max_channels, DET_BLOCK_CHANNELS));
+      step->dense.weights ? DET_BLOCK_CHANNELS : 1);
 
   /* As many bands for each worker, unless that makes them too small. */
   gint fewest = count_parts (whole.height, limits.max_pixels / tile.width);

@@ -2,16 +2,19 @@
 
 #include "cpu/scratch.h"
 
-/* Where the @index of an output's @depth weights goes. */
+/* Where the @index of an @output's @depth weights goes. */
 static gsize
-packed_place (gsize output, gsize depth, gsize index)
+packed_place (
+    const DetFilter *filter, gint group, gint output, gsize depth, gsize index)
 {
-  return (output / DET_CHANNEL_GROUP * depth + index) * DET_CHANNEL_GROUP +
-      output % DET_CHANNEL_GROUP;
+  gint first = output / group * group;
+
+  return first * depth + index * MIN (group, filter->outputs - first) + output -
+      first;
 }
 
 DetFilter
-det_cpu_pack_dense (const DetFilter *filter, gint inputs)
+det_cpu_pack_dense (const DetFilter *filter, gint inputs, gint group)
 {
   gsize taps = (gsize) filter->size * filter->size, depth = taps * inputs;
   float *weights =
@@ -22,14 +25,15 @@ det_cpu_pack_dense (const DetFilter *filter, gint inputs)
   for (gint output = 0; output < filter->outputs; output++)
     for (gsize tap = 0; tap < taps; tap++, next += filter->inputs)
       for (gint i = 0; i < inputs; i++)
-        weights[packed_place (output, depth, tap * inputs + i)] = next[i];
+        weights[packed_place (filter, group, output, depth, tap * inputs + i)] =
+            next[i];
   packed.inputs = inputs;
   packed.weights = weights;
   return packed;
 }
 
 DetFilter
-det_cpu_pack_depthwise (const DetFilter *filter)
+det_cpu_pack_depthwise (const DetFilter *filter, gint group)
 {
   gsize taps = (gsize) filter->size * filter->size;
   float *weights =
@@ -39,7 +43,7 @@ det_cpu_pack_depthwise (const DetFilter *filter)
 
   for (gsize tap = 0; tap < taps; tap++)
     for (gint channel = 0; channel < filter->outputs; channel++)
-      weights[packed_place (channel, taps, tap)] = *next++;
+      weights[packed_place (filter, group, channel, taps, tap)] = *next++;
   packed.weights = weights;
   return packed;
 }

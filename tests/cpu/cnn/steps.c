@@ -1,4 +1,4 @@
-/* Holds every kind of step to a naive one, for both tables of routines. */
+/* Holds every kind of step to a naive one, for every table of routines. */
 
 #include <float.h>
 
@@ -82,7 +82,8 @@ static void
 check_case (const StepCase *test)
 {
   const TestStep *made = test->made;
-  const DetCpuFlags flags[] = { 0, det_cpu_flags () };
+  const DetCpuFlags flags[] = { 0, det_cpu_flags () & DET_CPU_AVX2,
+    det_cpu_flags () };
   gsize size = test->n_values * sizeof (float);
   g_autofree float *expected = g_memdup2 (test->before, size);
 
