@@ -7,7 +7,7 @@
 #include "engine/base/error.h"
 
 /* cuda.h turns some of these into versioned names, which are what is looked
- * up. None is newer than CUDA 11. */
+ * up. None is newer than the toolkit's major version. */
 /* clang-format off */
 #define DET_CUDA_CALLS(CALL) \
   CALL (cuInit) CALL (cuGetErrorName) CALL (cuGetErrorString) \
@@ -16,7 +16,7 @@
   CALL (cuDevicePrimaryCtxRetain) CALL (cuDevicePrimaryCtxRelease) \
   CALL (cuCtxPushCurrent) CALL (cuCtxPopCurrent) CALL (cuCtxGetDevice) \
   CALL (cuModuleLoadData) CALL (cuModuleUnload) CALL (cuModuleGetFunction) \
-  CALL (cuFuncSetAttribute) CALL (cuLaunchKernel) \
+  CALL (cuFuncGetAttribute) CALL (cuFuncSetAttribute) CALL (cuLaunchKernel) \
   CALL (cuMemAlloc) CALL (cuMemAllocManaged) CALL (cuMemFree) \
   CALL (cuMemHostAlloc) CALL (cuMemFreeHost) \
   CALL (cuMemcpyHtoDAsync) CALL (cuMemcpyDtoHAsync) CALL (cuMemcpy2DAsync) \

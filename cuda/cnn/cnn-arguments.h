@@ -16,6 +16,7 @@
 #define DET_INPUT_ROWS 4
 #define DET_STEM_TILES 2
 #define DET_DEPTH_POINT_THREADS 256
+#define DET_POINT_DEPTH_THREADS 256
 
 /* A block of a DET_STEP_POINT_DEPTH makes this square of outputs. */
 #define DET_POINT_DEPTH_SIDE (DET_MMA_PIXELS - 2)
@@ -49,8 +50,12 @@ typedef struct {
 } DetHalfTensor;
 
 typedef struct {
-  /* Halves. A dense filter's are in the order of fragments.cuh. */
+  /* A dense filter's are halves, in the order of fragments.cuh. A depthwise
+   * one's are floats, but halves in a DET_STEP_POINT_DEPTH. */
   const uint16_t *weights;
+  /* With 2 parts, the weights are followed by what rounding took from them.
+   * Without those, the edges of large boxes can be off by several pixels. */
+  int32_t parts;
   const float *bias; /* filled up to a whole group of outputs */
   int32_t size, stride, padding, outputs;
   DetActivation activation;

@@ -41,6 +41,7 @@ stem (const DetStepArguments &step)
       reinterpret_cast<const uint32_t *> (step.input.data);
   int size = SIZE ? SIZE : filter.size,
       rounds = det_divide_up (size * size, LANES_PER_PIXEL);
+  int groups = det_divide_up (filter.outputs, LANES_PER_PIXEL * OUT);
   int per_row = det_divide_up (step.output.width, PIXELS);
   int y = warp_in_grid () / per_row,
       first_x = warp_in_grid () % per_row * PIXELS;
@@ -49,21 +50,23 @@ stem (const DetStepArguments &step)
   if (y >= step.output.height)
     return;
 
-  for (int group = 0; group * LANES_PER_PIXEL * OUT < filter.outputs; group++) {
+  for (int group = 0; group < groups; group++) {
     Sums<OUT> sums[DET_STEM_TILES];
 
     for (auto &tile : sums)
       tile.start (filter.bias, group);
-#pragma unroll
+#pragma unroll 3
     for (int round = 0; round < rounds; round++) {
       /* Taps past the last have no weight. */
       int tap = round * LANES_PER_PIXEL + threadIdx.x % LANES_PER_PIXEL;
       int source_y = y * filter.stride - filter.padding + tap / size;
       int source_x = (first_x + lane_pixel ()) * filter.stride -
           filter.padding + tap % size;
-      Weights<DET_INPUT_CHANNELS, OUT> weights;
+      Weights<DET_INPUT_CHANNELS, OUT> weights, rest;
 
       weights.load (filter.weights, group * rounds + round);
+      rest.load (
+          filter.weights, (groups + group) * rounds + round, filter.parts > 1);
 #pragma unroll
       for (auto &tile : sums) {
         Halves<DET_INPUT_CHANNELS> pixels[2];
@@ -76,6 +79,7 @@ stem (const DetStepArguments &step)
           source_x += HALF_TILE * filter.stride;
         }
         tile.add (pixels, weights);
+        tile.add (pixels, rest);
       }
     }
 
@@ -134,14 +138,19 @@ dense (const DetStepArguments &step)
     tile.start (filter.bias, group);
 
   Weights<8, 8> weights[BATCH];
-  auto load_weights = [&] (int round) {
+  auto load_weights = [&] (int part, int round) {
 #pragma unroll
     for (int i = 0; i < BATCH; i++)
-      weights[i].load (
-          filter.weights, group * rounds + round + i, round + i < rounds);
+      weights[i].load (filter.weights,
+          (part * output_groups + group) * rounds + round + i,
+          round + i < rounds);
   };
 
-  load_weights (0);
+  load_weights (0, 0);
+  if (filter.parts > 1)
+    prefetch (filter.weights +
+            (size_t) (output_groups + group) * rounds * GROUP_WEIGHTS,
+        min (rounds, BATCH) * GROUP_WEIGHTS, lane_index (), DET_WARP);
   wait_for_earlier_steps ();
   if (first >= n_pixels)
     return;
@@ -167,14 +176,17 @@ dense (const DetStepArguments &step)
       if (!POINTWISE)
         tap.advance (input_groups, filter.size);
     }
+
+    for (int part = 0; part < filter.parts; part++) {
+      if (part > 0 || round > 0)
+        load_weights (part, round);
 #pragma unroll
-    for (int i = 0; i < BATCH; i++)
-      if (round + i < rounds)
+      for (int i = 0; i < BATCH; i++)
+        if (round + i < rounds)
 #pragma unroll
-        for (int j = 0; j < TILES; j++)
-          sums[j].add (pixels[i][j], weights[i]);
-    if (round + BATCH < rounds)
-      load_weights (round + BATCH);
+          for (int j = 0; j < TILES; j++)
+            sums[j].add (pixels[i][j], weights[i]);
+    }
   }
 
 #pragma unroll

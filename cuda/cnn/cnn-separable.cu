@@ -8,7 +8,7 @@ namespace
 
 /* Eight channels of one output pixel. SIZE is the filter's, or 0 for any. */
 template <int SIZE>
-__device__ Halves<8>
+__device__ Floats<8>
 depthwise_at (const DetStepArguments &step, int pixel, int channel)
 {
   const DetPackedFilter &filter = step.depthwise;
@@ -21,8 +21,9 @@ depthwise_at (const DetStepArguments &step, int pixel, int channel)
 #pragma unroll
   for (int tap = 0; tap < size * size; tap++) {
     int x = left + tap % size, y = top + tap / size;
-    Floats<8> weights = widen (
-        load_halves<8> (filter.weights + tap * input.channels + channel));
+    Floats<8> weights =
+        load_floats<8> (reinterpret_cast<const float *> (filter.weights) +
+            tap * input.channels + channel);
     Floats<8> values =
         widen (load_halves<8> (address_of (input, y * input.width + x, channel),
             is_inside (input, x, y)));
@@ -33,7 +34,7 @@ depthwise_at (const DetStepArguments &step, int pixel, int channel)
           fmaf (weights.values[i], values.values[i], sums.values[i]);
   }
   activate (filter.activation, sums);
-  return narrow (sums, step.counters);
+  return sums;
 }
 
 /* A block's 16x16 pixels between the two filters of a DET_STEP_POINT_DEPTH. */
@@ -73,7 +74,7 @@ fill_square (
   constexpr int IN = INPUTS == DET_NARROW_CHANNELS ? 4 : 8;
   constexpr int OUT = OUTPUTS == DET_NARROW_CHANNELS ? 4 : 8;
   constexpr int INPUT_GROUPS = INPUTS / (LANES_PER_PIXEL * IN);
-  constexpr int ROWS = DET_MMA_PIXELS * DET_WARP / DET_CNN_THREADS;
+  constexpr int ROWS = DET_MMA_PIXELS * DET_WARP / DET_POINT_DEPTH_THREADS;
   int first_row = threadIdx.x / DET_WARP * ROWS;
   Halves<IN> pixels[ROWS][INPUT_GROUPS][2];
 
@@ -199,7 +200,7 @@ point_depth (const DetStepArguments &step)
   Halves<8> bias =
       narrow (load_floats<8> (step.depthwise.bias + channel), step.counters);
   for (int quad = threadIdx.x / GROUPS; quad < QUADS * QUADS;
-       quad += DET_CNN_THREADS / GROUPS) {
+       quad += DET_POINT_DEPTH_THREADS / GROUPS) {
     int x = quad % QUADS * 2, y = quad / QUADS * 2;
     Halves<8> sums[4] = { bias, bias, bias, bias };
 
@@ -220,11 +221,13 @@ __launch_bounds__ (DET_CNN_THREADS) depthwise (const DetStepArguments step)
   wait_for_earlier_steps ();
   if (pixel < step.output.width * step.output.height)
     store_halves (address_of (step.output, pixel, channel),
-        depthwise_at<0> (step, pixel, channel));
+        narrow (depthwise_at<0> (step, pixel, channel), step.counters));
 }
 
 /* All threads filter a few tiles of pixels, and then each warp multiplies one
- * of those tiles for one group of outputs. */
+ * of those tiles for one group of outputs. What rounding takes from the
+ * filtered values is kept and multiplied too, as the 1x1 often subtracts large
+ * ones. */
 extern "C" __global__ void
 __launch_bounds__ (DET_DEPTH_POINT_THREADS)
     depth_point (const DetStepArguments step)
@@ -238,17 +241,26 @@ __launch_bounds__ (DET_DEPTH_POINT_THREADS)
       n_pixels = step.output.width * step.output.height;
   int input_groups = det_divide_up (channels, DET_WIDE_CHANNELS);
   int output_groups = det_divide_up (step.dense.outputs, DET_WIDE_CHANNELS);
+  uint16_t *rests = filtered + tiles * DET_MMA_PIXELS * pitch;
 
-  prefetch (step.depthwise.weights, 9 * channels);
+  prefetch (step.depthwise.weights, 2 * 9 * channels, threadIdx.x, blockDim.x);
   prefetch (step.dense.weights,
-      input_groups * output_groups * DET_WIDE_CHANNELS * DET_WIDE_CHANNELS);
+      step.dense.parts * input_groups * output_groups * GROUP_WEIGHTS,
+      threadIdx.x, blockDim.x);
   wait_for_earlier_steps ();
   for (int i = threadIdx.x; i < tiles * DET_MMA_PIXELS * groups;
        i += DET_DEPTH_POINT_THREADS) {
     int pixel = i / groups, channel = i % groups * 8;
+    Floats<8> values =
+        depthwise_at<3> (step, min (first + pixel, n_pixels - 1), channel);
+    Halves<8> rounded = narrow (values, step.counters);
 
-    store_halves (filtered + pixel * pitch + channel,
-        depthwise_at<3> (step, min (first + pixel, n_pixels - 1), channel));
+#pragma unroll
+    for (int j = 0; j < 8; j++)
+      values.values[j] -= widen (rounded).values[j];
+    store_halves (filtered + pixel * pitch + channel, rounded);
+    store_halves (
+        rests + pixel * pitch + channel, narrow (values, step.counters));
   }
   __syncthreads ();
 
@@ -261,14 +273,22 @@ __launch_bounds__ (DET_DEPTH_POINT_THREADS)
 #pragma unroll 2
     for (int round = 0; round < input_groups; round++) {
       int channel = lane_channel<8> (round);
-      const uint16_t *upper =
-          filtered + (tile + lane_pixel ()) * pitch + channel;
-      Halves<8> pixels[2] = { load_halves<8> (upper, channel < channels),
-        load_halves<8> (upper + HALF_TILE * pitch, channel < channels) };
-      Weights<8, 8> weights;
+      Halves<8> pixels[2], pixel_rests[2];
+      Weights<8, 8> weights, weight_rests;
 
+#pragma unroll
+      for (int half = 0; half < 2; half++) {
+        int at = (tile + half * HALF_TILE + lane_pixel ()) * pitch + channel;
+
+        pixels[half] = load_halves<8> (filtered + at, channel < channels);
+        pixel_rests[half] = load_halves<8> (rests + at, channel < channels);
+      }
       weights.load (step.dense.weights, group * input_groups + round);
+      weight_rests.load (step.dense.weights,
+          (output_groups + group) * input_groups + round, step.dense.parts > 1);
       sums.add (pixels, weights);
+      sums.add (pixel_rests, weights);
+      sums.add (pixels, weight_rests);
     }
     finish_tile (step, sums, first + tile, n_pixels, group);
   }
@@ -276,7 +296,7 @@ __launch_bounds__ (DET_DEPTH_POINT_THREADS)
 
 /* By the channels of the input and the output, rounded up. */
 #define POINT_DEPTH(inputs, outputs) \
-  extern "C" __global__ void __launch_bounds__ (DET_CNN_THREADS) \
+  extern "C" __global__ void __launch_bounds__ (DET_POINT_DEPTH_THREADS) \
       point_depth_##inputs##_##outputs (const DetStepArguments step) \
   { \
     point_depth<inputs, outputs> (step); \

@@ -12,6 +12,7 @@
 #include "cuda/cnn/values.cuh"
 
 constexpr int LANES_PER_PIXEL = 4;
+constexpr int GROUP_WEIGHTS = DET_WIDE_CHANNELS * DET_WIDE_CHANNELS;
 constexpr int HALF_TILE = DET_MMA_PIXELS / 2;
 
 __device__ inline int

@@ -100,16 +100,24 @@ arguments_of (
   };
 }
 
-/* With @overlap, @to may start before @from has ended; see values.cuh. */
+/* A kernel that was compiled for Hopper or later waits by itself (values.cuh),
+ * so it may start while the one before it runs. */
 static gboolean
-add_edge (CUgraph graph, CUgraphNode from, CUgraphNode to, gboolean overlap,
+add_edge (CUgraph graph, CUgraphNode from, CUgraphNode to, CUfunction kernel,
     GError **error)
 {
-  CUgraphEdgeData edge = { .from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+#if CUDA_VERSION >= 13000
+  CUgraphEdgeData early = { .from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
     .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC };
+  gint compiled_for = 0;
 
-  return DET_CU (error, cuGraphAddDependencies, graph, &from, &to,
-      overlap ? &edge : NULL, 1);
+  return DET_CU (error, cuFuncGetAttribute, &compiled_for,
+             CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel) &&
+      DET_CU (error, cuGraphAddDependencies, graph, &from, &to,
+          compiled_for >= 90 ? &early : NULL, 1);
+#else
+  return DET_CU (error, cuGraphAddDependencies, graph, &from, &to, 1);
+#endif
 }
 
 static gboolean
@@ -118,8 +126,6 @@ add_steps (DetCudaGraph *self, DetDevice *device, const DetCudaWeights *weights,
 {
   const DetNetwork *network = self->program->network;
   g_autofree CUgraphNode *nodes = g_new0 (CUgraphNode, network->n_steps);
-  gboolean chain = g_getenv ("X_CHAIN") != NULL,
-           overlap = g_getenv ("X_OVERLAP") != NULL;
 
   for (guint i = 0; i < network->n_steps; i++) {
     const DetStep *step = &network->steps[i];
@@ -141,9 +147,9 @@ add_steps (DetCudaGraph *self, DetDevice *device, const DetCudaWeights *weights,
       .kernelParams = parameters };
     if (!DET_CU (error, cuGraphAddKernelNode, &nodes[i], graph, NULL, 0, &node))
       return FALSE;
-    for (gint j = 0; j < (chain ? i > 0 : step->n_after); j++)
-      if (!add_edge (graph, nodes[chain ? (gint) i - 1 : step->after[j]],
-              nodes[i], overlap, error))
+    for (gint j = 0; j < step->n_after; j++)
+      if (!add_edge (
+              graph, nodes[step->after[j]], nodes[i], launch.kernel, error))
         return FALSE;
   }
   return TRUE;

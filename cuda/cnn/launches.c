@@ -64,7 +64,20 @@ choose_depth_point (gint channels, gint pixels)
 
   return (KernelChoice){ det_cnn_separable_fatbin, "depth_point",
     det_divide_up (pixels, per_block), DET_DEPTH_POINT_THREADS,
-    per_block * det_depth_point_pitch (channels) * sizeof (guint16) };
+    2 * per_block * det_depth_point_pitch (channels) * sizeof (guint16) };
+}
+
+static KernelChoice
+choose_point_depth (const DetStep *step, const DetHalfTensor *input)
+{
+  KernelChoice choice = kernel (det_cnn_separable_fatbin,
+      det_divide_up (input->width, DET_POINT_DEPTH_SIDE) *
+          det_divide_up (input->height, DET_POINT_DEPTH_SIDE),
+      "point_depth_%d_%d", det_cuda_rounded_channels (step, step->dense.inputs),
+      det_cuda_rounded_channels (step, step->dense.outputs));
+
+  choice.threads = DET_POINT_DEPTH_THREADS;
+  return choice;
 }
 
 static KernelChoice
@@ -83,12 +96,7 @@ choose (const DetCudaDevice *device, const DetStep *step,
     case DET_STEP_DEPTH_POINT:
       return choose_depth_point (input->channels, pixels);
     case DET_STEP_POINT_DEPTH:
-      return kernel (det_cnn_separable_fatbin,
-          det_divide_up (input->width, DET_POINT_DEPTH_SIDE) *
-              det_divide_up (input->height, DET_POINT_DEPTH_SIDE),
-          "point_depth_%d_%d",
-          det_cuda_rounded_channels (step, step->dense.inputs),
-          det_cuda_rounded_channels (step, step->dense.outputs));
+      return choose_point_depth (step, input);
     case DET_STEP_DEPTHWISE:
       return kernel (det_cnn_separable_fatbin,
           det_divide_up (groups, DET_CNN_THREADS), "depthwise");

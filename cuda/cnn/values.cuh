@@ -155,13 +155,12 @@ wait_for_earlier_steps ()
 #endif
 }
 
-/* Has the block fetch @count weights into its cache, while it waits for that.
- */
+/* Has some @threads fetch @count halves into the cache, for later. */
 __device__ inline void
-prefetch (const uint16_t *weights, int count)
+prefetch (const uint16_t *weights, int count, int thread, int threads)
 {
   constexpr int LINE = 64;
 
-  for (int i = threadIdx.x * LINE; i < count; i += blockDim.x * LINE)
+  for (int i = thread * LINE; i < count; i += threads * LINE)
     asm volatile("prefetch.global.L1 [%0];" ::"l"(weights + i));
 }

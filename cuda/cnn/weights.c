@@ -19,6 +19,31 @@ half_of (gfloat value)
       (bits + 0xfff + (bits >> 13 & 1)) >> 13;
 }
 
+/* What half_of() takes from @value. */
+static gfloat
+rest_of (gfloat value)
+{
+  guint32 bits = (guint32) half_of (fabsf (value)) << 13;
+  gfloat scaled;
+
+  memcpy (&scaled, &bits, sizeof scaled);
+  return value - copysignf (scaled * 0x1p112f, value);
+}
+
+/* A file of halves has no rests, and a fused 1x1 and 3x3 does well without. */
+static gint
+count_parts (const DetStep *step)
+{
+  const DetFilter *filter = &step->dense;
+  gsize count =
+      (gsize) filter->outputs * filter->size * filter->size * filter->inputs;
+
+  for (gsize i = 0; i < count && step->kind != DET_STEP_POINT_DEPTH; i++)
+    if (rest_of (filter->weights[i]) != 0)
+      return 2;
+  return 1;
+}
+
 gint
 det_cuda_rounded_channels (const DetStep *step, gint channels)
 {
@@ -44,7 +69,7 @@ grow (GArray *bytes, gsize size)
  * Each tap's inputs are whole groups, but the stem's taps count as its inputs.
  */
 static gsize
-pack_dense (const DetStep *step, GArray *bytes)
+pack_dense (const DetStep *step, gboolean rests, GArray *bytes)
 {
   const DetFilter *filter = &step->dense;
   gint row = filter->size * filter->size * filter->inputs;
@@ -78,7 +103,8 @@ pack_dense (const DetStep *step, GArray *bytes)
 
         for (gint j = 0;
              output < filter->outputs && input < inputs && j < lane_inputs; j++)
-          packed[j] = half_of (filter->weights[source + j]);
+          packed[j] = half_of (rests ? rest_of (filter->weights[source + j])
+                                     : filter->weights[source + j]);
       }
     }
   }
@@ -86,19 +112,21 @@ pack_dense (const DetStep *step, GArray *bytes)
 }
 
 static gsize
-pack_depthwise (const DetFilter *filter, GArray *bytes)
+pack_depthwise (const DetStep *step, GArray *bytes)
 {
+  const DetFilter *filter = &step->depthwise;
   gint count = filter->size * filter->size * filter->outputs;
-  gsize offset = grow (bytes, count * sizeof (guint16));
+  gsize offset = grow (bytes, count * sizeof (gfloat));
 
-  for (gint i = 0; i < count; i++)
+  memcpy (bytes->data + offset, filter->weights, count * sizeof (gfloat));
+  for (gint i = 0; i < count && step->kind == DET_STEP_POINT_DEPTH; i++)
     ((guint16 *) (bytes->data + offset))[i] = half_of (filter->weights[i]);
   return offset;
 }
 
 /* Its two pointers are offsets in @bytes for now. */
 static DetPackedFilter
-describe (const DetFilter *filter, gsize weights, GArray *bytes)
+describe (const DetFilter *filter, gsize weights, gint parts, GArray *bytes)
 {
   gsize bias =
       grow (bytes, (filter->outputs + DET_WIDE_CHANNELS) * sizeof (gfloat));
@@ -106,9 +134,9 @@ describe (const DetFilter *filter, gsize weights, GArray *bytes)
   if (filter->bias)
     memcpy (
         bytes->data + bias, filter->bias, filter->outputs * sizeof (gfloat));
-  return (DetPackedFilter){ GSIZE_TO_POINTER (weights), GSIZE_TO_POINTER (bias),
-    filter->size, filter->stride, filter->padding, filter->outputs,
-    filter->activation };
+  return (DetPackedFilter){ GSIZE_TO_POINTER (weights), parts,
+    GSIZE_TO_POINTER (bias), filter->size, filter->stride, filter->padding,
+    filter->outputs, filter->activation };
 }
 
 static DetPackedStep
@@ -118,13 +146,19 @@ pack_step (const DetStep *step, GArray *bytes)
       step->kind == DET_STEP_DEPTH_POINT || step->kind == DET_STEP_POINT_DEPTH;
   DetPackedStep packed = { 0 };
 
-  if (fused || step->kind == DET_STEP_STEM || step->kind == DET_STEP_DENSE)
-    packed.dense = describe (&step->dense, pack_dense (step, bytes), bytes);
+  if (fused || step->kind == DET_STEP_STEM || step->kind == DET_STEP_DENSE) {
+    gsize weights = pack_dense (step, FALSE, bytes);
+    gint parts = count_parts (step);
+
+    if (parts > 1)
+      pack_dense (step, TRUE, bytes);
+    packed.dense = describe (&step->dense, weights, parts, bytes);
+  }
   if (fused || step->kind == DET_STEP_DEPTHWISE)
-    packed.depthwise = describe (
-        &step->depthwise, pack_depthwise (&step->depthwise, bytes), bytes);
+    packed.depthwise =
+        describe (&step->depthwise, pack_depthwise (step, bytes), 1, bytes);
   if (step->kind == DET_STEP_MAX_POOL)
-    packed.depthwise = describe (&step->pool, 0, bytes);
+    packed.depthwise = describe (&step->pool, 0, 0, bytes);
   return packed;
 }
 

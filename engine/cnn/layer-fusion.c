@@ -178,7 +178,8 @@ fuse_depth_point (DetLayer *layer)
   DetLayer *depth = private_writer (&layer->input, DET_STEP_DEPTHWISE);
 
   if (layer->step.kind != DET_STEP_DENSE || !has_shape (&layer->dense, 1, 1) ||
-      !depth || depth->depthwise.size != 3)
+      !depth || depth->depthwise.size != 3 ||
+      depth->depthwise.inputs > DET_MAX_DEPTH_POINT_CHANNELS)
     return;
   layer->step.kind = DET_STEP_DEPTH_POINT;
   layer->depthwise = steal_filter (&depth->depthwise);

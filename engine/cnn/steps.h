@@ -20,6 +20,8 @@
 #define DET_MAX_CHANNELS 4096
 /* Of the input and the output of a DET_STEP_POINT_DEPTH. */
 #define DET_MAX_POINT_DEPTH_CHANNELS 64
+/* Of the input of a DET_STEP_DEPTH_POINT. */
+#define DET_MAX_DEPTH_POINT_CHANNELS 512
 /* Of one attention head's keys, and of its values. */
 #define DET_MAX_ATTENTION_CHANNELS 128
 
