@@ -58,8 +58,30 @@ row_of (const DetPicture *picture, const DetComponent *component, gint y)
       (gssize) (y >> component->y_shift) * picture->strides[component->plane];
 }
 
+/* Scaling skips rows, so the processor cannot guess which come next. Unless it
+ * is inlined, GCC drops a function that only prefetches. */
+static inline __attribute__ ((always_inline)) void
+prefetch_row (const RowReader *self, gint y)
+{
+  const DetInput *input = self->input;
+  DetInputTap down =
+      det_input_tap (y, input->step_y, input->source.y, input->source.height);
+
+  for (gint i = 0; i < self->n_components; i++) {
+    const DetComponent *component = &self->picture->format.components[i];
+    const guint8 *upper = row_of (self->picture, component, down.first);
+    const guint8 *lower = row_of (self->picture, component, down.second);
+    gint last = self->taps[i].second[self->count - 1];
+
+    for (gint at = self->taps[i].first[0]; at <= last; at += DET_CACHE_LINE) {
+      __builtin_prefetch (upper + at, 0, 2);
+      __builtin_prefetch (lower + at, 0, 2);
+    }
+  }
+}
+
 static void
-read_row (const RowReader *self, gint y, float *pixels)
+read_row (const RowReader *self, gint y, gint16 *pixels)
 {
   const DetInput *input = self->input;
   const DetPixelFormat *format = &self->picture->format;
@@ -81,26 +103,25 @@ read_row (const RowReader *self, gint y, float *pixels)
       det_interpolate_words (
           rows, self->taps[i], format->shift, self->count, self->components[i]);
   }
+  if (!self->one_to_one)
+    prefetch_row (self, y + 1);
   self->routines->to_rgb (input, self->components, self->count, pixels);
 }
 
-/* Sets the columns from @left to @right in row @y, as far as @view has them. */
+/* Sets the columns from @left to @right in a @row, as far as @box has them. */
 static void
-fill_columns (
-    const DetTensorView *view, gint y, gint left, gint right, float value)
+fill_columns (gint16 *row, DetBox box, gint left, gint right, gint16 value)
 {
-  float *row = det_view_at (view, view->box.x, y);
-  gint end = MIN (right - view->box.x, view->box.width) * DET_COLORS;
+  gint end = MIN (right - box.x, box.width) * DET_COLORS;
 
-  for (gint i = MAX (left - view->box.x, 0) * DET_COLORS; i < end; i++)
+  for (gint i = MAX (left - box.x, 0) * DET_COLORS; i < end; i++)
     row[i] = value;
 }
 
 void
 det_cpu_read_input (const DetInputRoutines *routines, const DetInput *input,
-    const DetPicture *picture, const DetTensorView *output, DetScratch *scratch)
+    const DetPicture *picture, DetBox box, gint16 *words, DetScratch *scratch)
 {
-  DetBox box = output->box;
   gint left = MAX (box.x, 0), right = box.x + box.width;
   RowReader reader = { .routines = routines,
     .input = input,
@@ -111,14 +132,15 @@ det_cpu_read_input (const DetInputRoutines *routines, const DetInput *input,
   if (reader.count > 0)
     reader_prepare (&reader, scratch);
   for (gint y = box.y; y < box.y + box.height; y++) {
+    gint16 *row = words + (gssize) (y - box.y) * box.width * DET_COLORS;
     gint picture_end =
         y >= 0 && y < input->scaled.height ? input->scaled.width : 0;
     gint input_end = y >= 0 && y < input->size.height ? input->size.width : 0;
 
-    fill_columns (output, y, box.x, 0, 0);
+    fill_columns (row, box, box.x, 0, 0);
     if (picture_end > 0 && reader.count > 0)
-      read_row (&reader, y, det_view_at (output, left, y));
-    fill_columns (output, y, picture_end, input_end, input->padding);
-    fill_columns (output, y, input_end, right, 0);
+      read_row (&reader, y, row + (gssize) (left - box.x) * DET_COLORS);
+    fill_columns (row, box, picture_end, input_end, input->padding);
+    fill_columns (row, box, input_end, right, 0);
   }
 }

@@ -1,7 +1,8 @@
-cpu_sources += files('attention.c', 'convolutions.c', 'executor.c', 'input-rows.c',
+cpu_sources += files('attention.c', 'convolutions.c', 'executor.c',
   'resampling.c', 'runner.c', 'tiling.c', 'weights.c')
 
 routines += [
+  ['cnn/input-rows.c', [], unrolled],
   ['cnn/input-routines.c', '-fno-trapping-math', unrolled],
   ['cnn/input-routines-avx2.c', [], unrolled],
   # Steps need only agree within rounding, so these may be fused.
@@ -9,5 +10,5 @@ routines += [
   ['cnn/step-routines-avx2.c', [], unrolled],
 ]
 if with_avx2
-  routines += [['cnn/step-routines-avx512.c', [avx2_args, '-mavx512f'], unrolled]]
+  routines += [['cnn/step-routines-avx512.c', [avx2_args, '-mavx512bw', '-mavx512dq'], unrolled]]
 endif

@@ -10,8 +10,37 @@
 #define fused _mm256_fmadd_ps
 #define larger _mm256_max_ps
 #define smaller _mm256_min_ps
+#define multiply_pairs(pair, words) \
+  _mm256_madd_epi16 ( \
+      _mm256_set1_epi32 (pair), _mm256_loadu_si256 ((gconstpointer) (words)))
 
 #include "cpu/cnn/convolution-loops.h"
+
+/* e^-x is power * above / below. */
+typedef struct {
+  Lanes power, above, below;
+} WideDecay;
+
+DET_SPECIALISED WideDecay
+decay_of (Lanes value)
+{
+  Lanes x = clamp (value, -DET_EXP_LIMIT, DET_EXP_LIMIT);
+  Lanes rounded = fused (x, all (-1 / DET_LN_2), all (DET_EXP_ROUNDER));
+  Lanes r = fused (rounded - DET_EXP_ROUNDER, all (DET_LN_2), x);
+  Lanes even = fused (r, r, all (12));
+
+  return (WideDecay){ _mm256_castsi256_ps (_mm256_slli_epi32 (
+                          _mm256_castps_si256 (rounded), 23)),
+    fused (r, all (-6), even), fused (r, all (6), even) };
+}
+
+DET_SPECIALISED Lanes
+times_sigmoid (Lanes factor, Lanes value)
+{
+  WideDecay decay = decay_of (value);
+
+  return factor * decay.below / fused (decay.power, decay.above, decay.below);
+}
 
 DET_SPECIALISED void
 maximise_windows (DetMaxima maxima, DetPixelRun output, gint columns, gint rows)
@@ -36,6 +65,8 @@ det_maximise_avx2 (const DetMaxima *maxima, const DetPixelRun *output)
 {
   if (maxima->columns == 2 && maxima->rows == 2)
     maximise_windows (*maxima, *output, 2, 2);
+  else if (maxima->columns == 1)
+    maximise_windows (*maxima, *output, 1, maxima->rows);
   else
     maximise_windows (*maxima, *output, maxima->columns, maxima->rows);
 }
@@ -94,6 +125,7 @@ det_exponentiate_avx2 (float *scores, gint count)
 const DetStepRoutines det_step_routines_avx2 = {
   .weight_group = LANES,
   .multiply = multiply_lanes,
+  .multiply_words = multiply_word_lanes,
   .depthwise = depthwise_lanes,
   .maximise = det_maximise_avx2,
   .combine = det_combine_avx2,

@@ -12,8 +12,28 @@
 #define fused _mm512_fmadd_ps
 #define larger _mm512_max_ps
 #define smaller _mm512_min_ps
+#define multiply_pairs(pair, words) \
+  _mm512_madd_epi16 ( \
+      _mm512_set1_epi32 (pair), _mm512_loadu_si512 ((gconstpointer) (words)))
 
 #include "cpu/cnn/convolution-loops.h"
+
+/* Scales 2^f, a polynomial within 3e-6 for f from 0 to 1, by the rest of the
+ * exponent. Scaling ends at 0 and at infinity, so nothing needs clamping. */
+DET_SPECIALISED Lanes
+times_sigmoid (Lanes factor, Lanes value)
+{
+  static const float terms[] = { 1.0000026f, 0.69300383f, 0.24144276f,
+    0.05201149f, 0.013534137f };
+  Lanes exponent = value * (-1 / DET_LN_2), power = all (terms[4]);
+  Lanes f =
+      _mm512_reduce_ps (exponent, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+
+  DET_UNROLLED
+  for (gint i = 3; i >= 0; i--)
+    power = fused (power, f, all (terms[i]));
+  return factor / (1 + _mm512_scalef_ps (power, exponent));
+}
 
 /* Cuts @run down to whole registers, and returns the channels after those. */
 static DetPixelRun
@@ -44,6 +64,16 @@ multiply (
 }
 
 static void
+multiply_words (const DetWordProduct *product, const DetPixelRun *output)
+{
+  DetPixelRun whole = *output, rest = split_off_rest (&whole);
+  DetWordProduct part = word_product_from (product, whole.channels);
+
+  multiply_word_lanes (product, &whole);
+  det_step_routines_avx2.multiply_words (&part, &rest);
+}
+
+static void
 depthwise (const DetStencil *stencil, const DetPixelRun *output)
 {
   DetPixelRun whole = *output, rest = split_off_rest (&whole);
@@ -64,6 +94,7 @@ depthwise (const DetStencil *stencil, const DetPixelRun *output)
 const DetStepRoutines det_step_routines_avx512 = {
   .weight_group = LANES,
   .multiply = multiply,
+  .multiply_words = multiply_words,
   .depthwise = depthwise,
   .maximise = det_maximise_avx2,
   .combine = det_combine_avx2,

@@ -63,6 +63,17 @@ typedef struct {
   DetActivation activation;
 } DetProduct;
 
+/* activation (bias + scales * (weights * input)), for a stem, whose input is
+ * bytes widened to words. SIMD multiplies twice as many words as floats. */
+typedef struct {
+  const gint16 *input;
+  gssize pitch, stride;
+  gint n_rows, n_pairs; /* of words, in each row */
+  const gint16 *weights; /* [group][row][pair][channel of the group][2] */
+  const float *scales, *bias;
+  DetActivation activation;
+} DetWordProduct;
+
 /* A depthwise convolution. Columns outside 0 to `width` count as 0. */
 typedef struct {
   const float *rows[DET_MAX_FILTER_SIZE]; /* NULL for a row of zeros */
@@ -99,6 +110,8 @@ typedef struct {
   gint weight_group;
   void (*multiply) (const DetProduct *product, const DetPixelRun *output,
       DetUpcoming *upcoming);
+  void (*multiply_words) (
+      const DetWordProduct *product, const DetPixelRun *output);
   void (*depthwise) (const DetStencil *stencil, const DetPixelRun *output);
   void (*maximise) (const DetMaxima *maxima, const DetPixelRun *output);
   void (*combine) (const DetTerms *terms, const DetPixelRun *output);
@@ -115,9 +128,10 @@ void det_maximise_avx2 (const DetMaxima *maxima, const DetPixelRun *output);
 void det_combine_avx2 (const DetTerms *terms, const DetPixelRun *output);
 float det_exponentiate_avx2 (float *scores, gint count);
 
-/* All tables find e^-x as a fraction, so that a sigmoid needs one division in
- * all. With r = x + n ln 2 as near 0 as a whole n can bring it, that is
- * 2^n (12 - 6r + r^2) / (12 + 6r + r^2). The relative error is under 1e-5. */
+/* Portable C and AVX2 find e^-x as a fraction, so that a sigmoid needs one
+ * division in all. With r = x + n ln 2 as near 0 as a whole n can bring it,
+ * that is 2^n (12 - 6r + r^2) / (12 + 6r + r^2). The relative error is under
+ * 1e-5. */
 
 /* Of x, either way: far enough from infinity and from the subnormals. */
 #define DET_EXP_LIMIT 60.0f

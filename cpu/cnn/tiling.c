@@ -6,14 +6,16 @@
  * Narrower tiles would fit the first, but memory is faster in long stretches.
  */
 #define ROW_VALUES (1 << 13)
-/* Values that a tile copies or converts before it convolves them. */
+/* Values that a tile copies before it convolves them. */
 #define PATCH_VALUES (1 << 16)
 /* With fewer, a product waits for its weights to come from memory. */
 #define MIN_PRODUCT_PIXELS 48
 #define MIN_PRODUCT_CHANNELS 64
-/* The row above a tile and the row below it are computed twice. */
-#define MIN_POINT_DEPTH_ROWS 8
-#define MAX_POINT_DEPTH_ROWS 48
+/* Of a tile whose neighbours compute the rows at its rim again. */
+#define MIN_RIMMED_ROWS 8
+#define MAX_RIMMED_ROWS 48
+/* So that the converted pixels of a tile fit the second-level cache. */
+#define STEM_WIDTH 320
 /* Each tile packs all keys and values of its head, which many queries repay. */
 #define MIN_QUERIES 128
 
@@ -45,7 +47,7 @@ limits_of_product (const DetFilter *filter)
 static TileLimits
 limits_of (const DetCpuStep *step, DetExtent whole)
 {
-  const DetFilter *dense = &step->dense;
+  const DetFilter *dense = &step->spec->dense;
   TileLimits limits = { .max_width = MAX (ROW_VALUES / whole.channels, 1),
     .min_pixels = 1,
     .max_pixels = 4 * ROW_VALUES / whole.channels,
@@ -54,6 +56,10 @@ limits_of (const DetCpuStep *step, DetExtent whole)
 
   switch (step->spec->kind) {
     case DET_STEP_STEM:
+      limits.max_width = STEM_WIDTH;
+      limits.min_pixels = MIN_RIMMED_ROWS * MIN (STEM_WIDTH, whole.width);
+      limits.max_pixels = MAX_RIMMED_ROWS * MIN (STEM_WIDTH, whole.width);
+      return limits;
     case DET_STEP_DEPTH_POINT:
       return limits_of_product (dense);
     case DET_STEP_DENSE:
@@ -65,10 +71,8 @@ limits_of (const DetCpuStep *step, DetExtent whole)
       return limits;
     case DET_STEP_POINT_DEPTH:
       limits.max_width = ROW_VALUES / MAX (dense->inputs, dense->outputs);
-      limits.min_pixels =
-          MIN_POINT_DEPTH_ROWS * MIN (limits.max_width, whole.width);
-      limits.max_pixels =
-          MAX_POINT_DEPTH_ROWS * MIN (limits.max_width, whole.width);
+      limits.min_pixels = MIN_RIMMED_ROWS * MIN (limits.max_width, whole.width);
+      limits.max_pixels = MAX_RIMMED_ROWS * MIN (limits.max_width, whole.width);
       limits.multiple = 2; /* for the 2x2 maxima */
       return limits;
     case DET_STEP_ATTENTION:
