@@ -23,6 +23,10 @@ routines = [
   ['hog/hog-routines.c', ['-fno-math-errno', '-fno-trapping-math'], unrolled],
   ['hog/hog-routines-avx2.c', [], unrolled],
 ]
+# These loops need the unswitching and the vectors of -O3.
+foreach name : ['draw', 'layer', 'line', 'obscure']
+  routines += [['draw/@0@.c'.format(name), [], ['optimization=3']]]
+endforeach
 if with_hessian
   cpu_sources += files('keypoints/keypoint-finder.c')
   routines += [['keypoints/hessian-routines.c', [], ['optimization=3']],
