@@ -9,7 +9,7 @@
 
 typedef enum {
   DET_CPU_AVX2 = 1 << 0, /* with FMA and BMI2 */
-  DET_CPU_AVX512 = 1 << 1, /* F, BW and DQ; only networks use it */
+  DET_CPU_AVX512 = 1 << 1, /* F and DQ; only networks use it */
 } DetCpuFlags;
 
 /* What this processor has, up to any GST_DETECT_SIMD in the environment: "none"

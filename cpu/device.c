@@ -14,12 +14,9 @@ det_cpu_flags (void)
   if (g_strcmp0 (limit, "none") == 0)
     return 0;
 #ifdef HAVE_AVX2
-  gboolean avx512 = __builtin_cpu_supports ("avx512bw") &&
-      __builtin_cpu_supports ("avx512dq");
-
   if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma") &&
       __builtin_cpu_supports ("bmi2"))
-    return avx512 && g_strcmp0 (limit, "avx2") != 0
+    return __builtin_cpu_supports ("avx512dq") && g_strcmp0 (limit, "avx2") != 0
         ? DET_CPU_AVX2 | DET_CPU_AVX512
         : DET_CPU_AVX2;
 #endif

@@ -2,8 +2,8 @@
  * register, and runs have whole groups.
  *
  * The file that includes this defines the type Lanes, its number of LANES, and
- * all(), load_lanes(), store_lanes(), fused(), larger(), smaller() and
- * multiply_pairs(), and after it times_sigmoid().
+ * all(), load_lanes(), store_lanes(), fused(), larger() and smaller() first,
+ * and times_sigmoid() afterwards.
  */
 
 #pragma once
@@ -13,8 +13,6 @@
 
 #define BLOCK_GROUPS 2
 #define BLOCK_CHANNELS (BLOCK_GROUPS * LANES)
-
-typedef gint32 LaneWholes __attribute__ ((vector_size (sizeof (Lanes))));
 
 /* Calls @function with the kind of @activation as a constant last argument. */
 #define SPECIALISE_FOR(activation, function, ...) \
@@ -143,70 +141,6 @@ multiply_lanes (
   }
   if (run.channels > 0) {
     SPECIALISE_FOR (part.activation, multiply_groups, part, run, upcoming, 1);
-  }
-}
-
-/* Makes a block of one group, and moves on to the next. */
-DET_SPECIALISED void
-multiply_word_block (DetWordProduct *product, DetPixelRun *output,
-    gint n_pixels, DetActivationKind kind)
-{
-  const gint16 *weights = product->weights, *row = product->input;
-  LaneWholes sums[DET_BLOCK_PIXELS] = { 0 };
-
-  for (gint y = 0; y < product->n_rows; y++, row += product->stride) {
-    for (gssize k = 0; k < product->n_pairs; k++) {
-      DET_UNROLLED
-      for (gint i = 0; i < n_pixels; i++) {
-        gint32 pair;
-
-        memcpy (&pair, row + i * product->pitch + 2 * k, sizeof pair);
-        sums[i] += (LaneWholes) multiply_pairs (pair, weights);
-      }
-      weights += (gssize) 2 * LANES;
-    }
-  }
-
-  DET_UNROLLED
-  for (gint i = 0; i < n_pixels; i++, output->values += output->pitch)
-    store_lanes (output->values,
-        activate (kind, product->activation.slope,
-            fused (__builtin_convertvector(sums[i], Lanes),
-                load_lanes (product->scales), load_lanes (product->bias))));
-  product->input += n_pixels * product->pitch;
-  output->n_pixels -= n_pixels;
-}
-
-DET_SPECIALISED void
-multiply_word_group (
-    DetWordProduct product, DetPixelRun output, DetActivationKind kind)
-{
-  while (output.n_pixels >= DET_BLOCK_PIXELS)
-    multiply_word_block (&product, &output, DET_BLOCK_PIXELS, kind);
-  while (output.n_pixels > 0)
-    multiply_word_block (&product, &output, 1, kind);
-}
-
-static inline DetWordProduct
-word_product_from (const DetWordProduct *product, gssize channel)
-{
-  DetWordProduct part = *product;
-
-  part.weights += 2 * channel * part.n_rows * part.n_pairs;
-  part.scales += channel;
-  part.bias += channel;
-  return part;
-}
-
-static void
-multiply_word_lanes (const DetWordProduct *product, const DetPixelRun *output)
-{
-  DetPixelRun run = *output;
-
-  for (gint channel = 0; channel < run.channels; channel += LANES) {
-    SPECIALISE_FOR (product->activation, multiply_word_group,
-        word_product_from (product, channel), run);
-    run.values += LANES;
   }
 }
 

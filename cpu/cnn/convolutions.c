@@ -194,30 +194,12 @@ copy_padded (const DetTensorView *input, DetBox box, DetScratch *scratch)
 void
 det_cpu_stem (const DetCpuStep *step, DetStepTile tile, DetStepWorker *worker)
 {
-  const DetFilter *filter = &step->spec->dense;
-  DetBox box = tile.box, reach = det_filter_reach (filter, box);
-  gssize row_words = (gssize) reach.width * DET_COLORS;
-  /* With a word to spare, for a last pair whose second weight is 0. */
-  gint16 *pixels = det_scratch_reserve (
-      &worker->scratch[0], (row_words * reach.height + 1) * sizeof (gint16));
-  DetWordProduct product = { .input = pixels,
-    .pitch = (gssize) filter->stride * DET_COLORS,
-    .stride = row_words,
-    .n_rows = filter->size,
-    .n_pairs = step->stem.n_pairs,
-    .weights = step->stem.words,
-    .scales = step->stem.scales,
-    .bias = filter->bias,
-    .activation = filter->activation };
+  DetTensorView pixels = det_view_of_scratch (&worker->scratch[0],
+      det_filter_reach (&step->dense, tile.box), DET_COLORS);
 
   det_cpu_read_input (worker->input_routines, step->scaling, step->picture,
-      reach, pixels, &worker->scratch[1]);
-  for (gint y = box.y; y < box.y + box.height; y++) {
-    DetPixelRun run = det_view_run (&step->output, box, y);
-
-    worker->routines->multiply_words (&product, &run);
-    product.input += filter->stride * row_words;
-  }
+      &pixels, &worker->scratch[1]);
+  convolve_tile (step, tile, worker, &pixels);
 }
 
 /* Goes down a tile whose dense filter is 1x1, in bands that stay in the cache.

@@ -4,13 +4,10 @@
 
 #include "cpu/cnn/input-rows.h"
 #include "cpu/cnn/step-routines.h"
-#include "cpu/cnn/view.h"
-#include "cpu/cnn/weights.h"
 
 typedef struct {
   const DetStep *spec;
   DetFilter dense, depthwise; /* packed, where the step has them */
-  DetStemWeights stem; /* in place of `dense` */
 
   /* For the pass that is running. */
   DetTensorView input, addend, output, second_output;

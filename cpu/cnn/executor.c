@@ -6,6 +6,7 @@
 
 #include "cpu/cnn/subnormals.h"
 #include "cpu/cnn/tiling.h"
+#include "cpu/cnn/weights.h"
 #include "cpu/device.h"
 
 /* About as long as a tile takes. After that, its thread may have no core. */
@@ -57,9 +58,9 @@ pack_step (const DetStep *spec, gint group)
       spec->kind == DET_STEP_DEPTH_POINT || spec->kind == DET_STEP_POINT_DEPTH;
 
   if (spec->kind == DET_STEP_STEM)
-    step.stem = det_cpu_pack_stem (&spec->dense, group);
+    step.dense = det_cpu_pack_dense (&spec->dense, DET_COLORS, group);
   if (spec->kind == DET_STEP_DENSE || fused)
-    step.dense = det_cpu_pack_dense (&spec->dense, group);
+    step.dense = det_cpu_pack_dense (&spec->dense, spec->dense.inputs, group);
   if (spec->kind == DET_STEP_DEPTHWISE || fused)
     step.depthwise = det_cpu_pack_depthwise (&spec->depthwise, group);
   return step;
@@ -97,7 +98,6 @@ det_executor_free (DetExecutor *self)
   for (guint i = 0; i < self->n_steps; i++) {
     det_cpu_clear_packed (&self->steps[i].step.dense);
     det_cpu_clear_packed (&self->steps[i].step.depthwise);
-    det_cpu_clear_stem (&self->steps[i].step.stem);
   }
   for (guint i = 0; i < self->n_workers; i++)
     for (guint j = 0; j < G_N_ELEMENTS (self->workers[i].scratch); j++)

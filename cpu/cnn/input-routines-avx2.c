@@ -87,36 +87,40 @@ interpolate (DetRowTap rows, DetColumnTaps columns, gint count, gint32 *samples)
 }
 
 /* Not fused, since the bytes must be those of every other back end. */
-static inline __m256i
+static inline __m256
 color_of (const float row[4], const __m256 components[3])
 {
-  return _mm256_cvttps_epi32 (row[0] * components[0] + row[1] * components[1] +
-      row[2] * components[2] + row[3]);
+  __m256 value = row[0] * components[0] + row[1] * components[1] +
+      row[2] * components[2] + row[3];
+
+  return _mm256_round_ps (
+      _mm256_min_ps (
+          _mm256_max_ps (value, _mm256_setzero_ps ()), _mm256_set1_ps (255)),
+      _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
 }
 
-/* Packing saturates to bytes: four of each colour in each half. */
+/* Puts each value in the lane that it has in one of the three results. */
 static inline void
-store_interleaved (gint16 *pixels, __m256i red, __m256i green, __m256i blue)
+store_interleaved (float *pixels, __m256 red, __m256 green, __m256 blue)
 {
-  __m256i bytes = _mm256_packus_epi16 (
-      _mm256_packs_epi32 (red, green), _mm256_packs_epi32 (blue, blue));
-  __m256i first_eight = _mm256_shuffle_epi8 (bytes,
-      _mm256_broadcastsi128_si256 (_mm_setr_epi8 (
-          0, -1, 4, -1, 8, -1, 1, -1, 5, -1, 9, -1, 2, -1, 6, -1)));
-  __m256i last_eight = _mm256_shuffle_epi8 (bytes,
-      _mm256_broadcastsi128_si256 (_mm_setr_epi8 (
-          5, -1, 9, -1, 2, -1, 6, -1, 10, -1, 3, -1, 7, -1, 11, -1)));
+  __m256 r = _mm256_permutevar8x32_ps (
+      red, _mm256_setr_epi32 (0, 3, 6, 1, 4, 7, 2, 5));
+  __m256 g = _mm256_permutevar8x32_ps (
+      green, _mm256_setr_epi32 (5, 0, 3, 6, 1, 4, 7, 2));
+  __m256 b = _mm256_permutevar8x32_ps (
+      blue, _mm256_setr_epi32 (2, 5, 0, 3, 6, 1, 4, 7));
 
-  /* A half has twelve words, so its two stores overlap. */
-  _mm256_storeu2_m128i (
-      (gpointer) (pixels + 12), (gpointer) pixels, first_eight);
-  _mm256_storeu2_m128i (
-      (gpointer) (pixels + 16), (gpointer) (pixels + 4), last_eight);
+  _mm256_storeu_ps (
+      pixels, _mm256_blend_ps (_mm256_blend_ps (r, g, 0x92), b, 0x24));
+  _mm256_storeu_ps (
+      pixels + 8, _mm256_blend_ps (_mm256_blend_ps (b, r, 0x92), g, 0x24));
+  _mm256_storeu_ps (
+      pixels + 16, _mm256_blend_ps (_mm256_blend_ps (g, b, 0x92), r, 0x24));
 }
 
 static void
 to_rgb (const DetInput *input, gint32 *const components[3], gint count,
-    gint16 *pixels)
+    float *pixels)
 {
   gint32 *rest[3] = { components[0], components[1], components[2] };
   float matrix[3][4];

@@ -73,19 +73,19 @@ det_interpolate_words (DetRowTap rows, DetColumnTaps columns, gint shift,
 }
 
 /* Clamping the whole number gives the same, and needs no call of fmaxf(). */
-static inline gint16
+static inline float
 color_of (const float row[4], float first, float second, float third)
 {
   gint32 value =
       (gint32) (row[0] * first + row[1] * second + row[2] * third + row[3]);
 
   value = MAX (value, 0);
-  return (gint16) MIN (value, 255);
+  return (float) MIN (value, 255);
 }
 
 static void
 to_rgb (const DetInput *input, gint32 *const components[3], gint count,
-    gint16 *restrict pixels)
+    float *restrict pixels)
 {
   const gint32 *first = components[0], *second = components[1];
   const gint32 *third = components[2];

@@ -28,9 +28,9 @@ typedef struct {
   /* The same for pixels that lie between samples. */
   void (*interpolate) (
       DetRowTap rows, DetColumnTaps columns, gint count, gint32 *samples);
-  /* det_input_to_rgb(), with a word for each of a pixel's three bytes. */
+  /* det_input_to_rgb(), with a float for each of a pixel's three bytes. */
   void (*to_rgb) (const DetInput *input, gint32 *const components[3],
-      gint count, gint16 *pixels);
+      gint count, float *pixels);
 } DetInputRoutines;
 
 extern const DetInputRoutines det_input_routines_plain, det_input_routines_avx2;

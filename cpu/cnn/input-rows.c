@@ -81,7 +81,7 @@ prefetch_row (const RowReader *self, gint y)
 }
 
 static void
-read_row (const RowReader *self, gint y, gint16 *pixels)
+read_row (const RowReader *self, gint y, float *pixels)
 {
   const DetInput *input = self->input;
   const DetPixelFormat *format = &self->picture->format;
@@ -108,20 +108,23 @@ read_row (const RowReader *self, gint y, gint16 *pixels)
   self->routines->to_rgb (input, self->components, self->count, pixels);
 }
 
-/* Sets the columns from @left to @right in a @row, as far as @box has them. */
+/* Sets the columns from @left to @right in row @y, as far as @view has them. */
 static void
-fill_columns (gint16 *row, DetBox box, gint left, gint right, gint16 value)
+fill_columns (
+    const DetTensorView *view, gint y, gint left, gint right, float value)
 {
-  gint end = MIN (right - box.x, box.width) * DET_COLORS;
+  float *row = det_view_at (view, view->box.x, y);
+  gint end = MIN (right - view->box.x, view->box.width) * DET_COLORS;
 
-  for (gint i = MAX (left - box.x, 0) * DET_COLORS; i < end; i++)
+  for (gint i = MAX (left - view->box.x, 0) * DET_COLORS; i < end; i++)
     row[i] = value;
 }
 
 void
 det_cpu_read_input (const DetInputRoutines *routines, const DetInput *input,
-    const DetPicture *picture, DetBox box, gint16 *words, DetScratch *scratch)
+    const DetPicture *picture, const DetTensorView *output, DetScratch *scratch)
 {
+  DetBox box = output->box;
   gint left = MAX (box.x, 0), right = box.x + box.width;
   RowReader reader = { .routines = routines,
     .input = input,
@@ -132,15 +135,14 @@ det_cpu_read_input (const DetInputRoutines *routines, const DetInput *input,
   if (reader.count > 0)
     reader_prepare (&reader, scratch);
   for (gint y = box.y; y < box.y + box.height; y++) {
-    gint16 *row = words + (gssize) (y - box.y) * box.width * DET_COLORS;
     gint picture_end =
         y >= 0 && y < input->scaled.height ? input->scaled.width : 0;
     gint input_end = y >= 0 && y < input->size.height ? input->size.width : 0;
 
-    fill_columns (row, box, box.x, 0, 0);
+    fill_columns (output, y, box.x, 0, 0);
     if (picture_end > 0 && reader.count > 0)
-      read_row (&reader, y, row + (gssize) (left - box.x) * DET_COLORS);
-    fill_columns (row, box, picture_end, input_end, input->padding);
-    fill_columns (row, box, input_end, right, 0);
+      read_row (&reader, y, det_view_at (output, left, y));
+    fill_columns (output, y, picture_end, input_end, input->padding);
+    fill_columns (output, y, input_end, right, 0);
   }
 }

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "cpu/cnn/input-routines.h"
-#include "cpu/scratch.h"
+#include "cpu/cnn/view.h"
 
-/* Writes DET_COLORS @words for each pixel of @box, with no gap: the bytes of
- * det_input_pixel(), or 0 outside the input. */
+/* Fills @output, which has DET_COLORS channels and no gap in a row, with the
+ * bytes of det_input_pixel(). Pixels outside the input become 0. */
 void det_cpu_read_input (const DetInputRoutines *routines,
-    const DetInput *input, const DetPicture *picture, DetBox box, gint16 *words,
-    DetScratch *scratch);
+    const DetInput *input, const DetPicture *picture,
+    const DetTensorView *output, DetScratch *scratch);

@@ -10,5 +10,5 @@ routines += [
   ['cnn/step-routines-avx2.c', [], unrolled],
 ]
 if with_avx2
-  routines += [['cnn/step-routines-avx512.c', [avx2_args, '-mavx512bw', '-mavx512dq'], unrolled]]
+  routines += [['cnn/step-routines-avx512.c', [avx2_args, '-mavx512dq'], unrolled]]
 endif

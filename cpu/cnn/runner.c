@@ -37,9 +37,27 @@ typedef struct {
 static const float *
 part_at (const SelectJob *job, DetHeadPart part, gint pixel, gint anchor)
 {
-  return det_head_part_at (job->runner->arena,
-      job->tensors[MAX (part.tensor, 0)], part, pixel,
-      anchor * job->head->anchor_channels);
+  const DetTensor *tensor = &job->tensors[part.tensor];
+
+  return job->runner->arena + tensor->offset + (gssize) pixel * tensor->pitch +
+      part.channel + (gssize) anchor * job->head->anchor_channels;
+}
+
+static DetCell
+cell_at (const SelectJob *job, gint pixel, gint anchor)
+{
+  const DetHead *head = job->head;
+  DetCell cell = { .box = part_at (job, head->box, pixel, anchor),
+    .classes = part_at (job, head->classes, pixel, anchor),
+    .column = pixel % job->columns,
+    .row = pixel / job->columns,
+    .anchor = anchor };
+
+  if (head->objectness.tensor != DET_NO_TENSOR)
+    cell.objectness = part_at (job, head->objectness, pixel, anchor);
+  if (head->landmarks.tensor != DET_NO_TENSOR)
+    cell.landmarks = part_at (job, head->landmarks, pixel, anchor);
+  return cell;
 }
 
 static void
@@ -57,11 +75,7 @@ select_cells (gpointer data, guint index, guint worker)
     return;
   for (gint pixel = first; pixel < end; pixel++) {
     for (gint anchor = 0; anchor < head->n_anchors; anchor++) {
-      DetCell cell = { part_at (job, head->box, pixel, anchor),
-        part_at (job, head->objectness, pixel, anchor),
-        part_at (job, head->classes, pixel, anchor),
-        part_at (job, head->landmarks, pixel, anchor), pixel % job->columns,
-        pixel / job->columns, anchor };
+      DetCell cell = cell_at (job, pixel, anchor);
       DetCandidate candidate;
 
       if (det_cell_select (

@@ -10,9 +10,6 @@
 #define fused _mm256_fmadd_ps
 #define larger _mm256_max_ps
 #define smaller _mm256_min_ps
-#define multiply_pairs(pair, words) \
-  _mm256_madd_epi16 ( \
-      _mm256_set1_epi32 (pair), _mm256_loadu_si256 ((gconstpointer) (words)))
 
 #include "cpu/cnn/convolution-loops.h"
 
@@ -125,7 +122,6 @@ det_exponentiate_avx2 (float *scores, gint count)
 const DetStepRoutines det_step_routines_avx2 = {
   .weight_group = LANES,
   .multiply = multiply_lanes,
-  .multiply_words = multiply_word_lanes,
   .depthwise = depthwise_lanes,
   .maximise = det_maximise_avx2,
   .combine = det_combine_avx2,

@@ -12,9 +12,6 @@
 #define fused _mm512_fmadd_ps
 #define larger _mm512_max_ps
 #define smaller _mm512_min_ps
-#define multiply_pairs(pair, words) \
-  _mm512_madd_epi16 ( \
-      _mm512_set1_epi32 (pair), _mm512_loadu_si512 ((gconstpointer) (words)))
 
 #include "cpu/cnn/convolution-loops.h"
 
@@ -64,16 +61,6 @@ multiply (
 }
 
 static void
-multiply_words (const DetWordProduct *product, const DetPixelRun *output)
-{
-  DetPixelRun whole = *output, rest = split_off_rest (&whole);
-  DetWordProduct part = word_product_from (product, whole.channels);
-
-  multiply_word_lanes (product, &whole);
-  det_step_routines_avx2.multiply_words (&part, &rest);
-}
-
-static void
 depthwise (const DetStencil *stencil, const DetPixelRun *output)
 {
   DetPixelRun whole = *output, rest = split_off_rest (&whole);
@@ -94,7 +81,6 @@ depthwise (const DetStencil *stencil, const DetPixelRun *output)
 const DetStepRoutines det_step_routines_avx512 = {
   .weight_group = LANES,
   .multiply = multiply,
-  .multiply_words = multiply_words,
   .depthwise = depthwise,
   .maximise = det_maximise_avx2,
   .combine = det_combine_avx2,

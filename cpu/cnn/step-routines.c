@@ -4,11 +4,6 @@
 #include "cpu/cnn/step-routines.h"
 
 #define GROUP DET_CHANNEL_GROUP
-/* In a row of a stem's input: of one window, and of a block at a stride of 2.
- */
-#define MAX_ROW_WORDS (DET_MAX_FILTER_SIZE * DET_INPUT_CHANNELS)
-#define MAX_BLOCK_WORDS \
-  (MAX_ROW_WORDS + 2 * DET_BLOCK_PIXELS * DET_INPUT_CHANNELS)
 
 /* Unlike fmaxf() and fminf(), these are one instruction everywhere. */
 static inline float
@@ -111,16 +106,6 @@ multiply_block (const DetProduct *product, gint first_pixel, gint n_pixels,
 }
 
 static void
-finish_block (DetActivation activation, float *sums, const DetPixelRun *output,
-    gint first_pixel, gint n_pixels, gint channel)
-{
-  activate (activation, sums, DET_BLOCK_PIXELS * GROUP);
-  for (gssize i = 0; i < n_pixels; i++)
-    memcpy (output->values + (first_pixel + i) * output->pitch + channel,
-        sums + i * GROUP, GROUP * sizeof (float));
-}
-
-static void
 multiply (
     const DetProduct *product, const DetPixelRun *output, DetUpcoming *upcoming)
 {
@@ -131,56 +116,12 @@ multiply (
 
       det_prefetch (upcoming, GROUP);
       multiply_block (product, x, n_pixels, channel, sums);
-      finish_block (product->activation, sums, output, x, n_pixels, channel);
+      activate (product->activation, sums, G_N_ELEMENTS (sums));
+      for (gint i = 0; i < n_pixels; i++)
+        memcpy (output->values + (x + i) * output->pitch + channel,
+            sums + i * GROUP, GROUP * sizeof (float));
     }
   }
-}
-
-/* One group of channels. Compilers make less of words than of floats, so it
- * widens the weights, and then the input of one block after another. */
-static void
-multiply_word_group (
-    const DetWordProduct *words, const DetPixelRun *output, gssize channel)
-{
-  static const float no_bias[GROUP];
-  float weights[DET_MAX_FILTER_SIZE * MAX_ROW_WORDS][GROUP];
-  float input[DET_MAX_FILTER_SIZE][MAX_BLOCK_WORDS];
-  DetProduct product = { .input = input[0],
-    .pitch = words->pitch,
-    .stride = MAX_BLOCK_WORDS,
-    .n_rows = words->n_rows,
-    .length = 2 * words->n_pairs,
-    .weights = weights[0],
-    .bias = no_bias };
-  gssize depth = (gssize) product.n_rows * product.length;
-
-  for (gssize k = 0; k < depth; k++)
-    for (gssize c = 0; c < GROUP; c++)
-      weights[k][c] =
-          words->weights[channel * depth + (k / 2 * GROUP + c) * 2 + k % 2];
-
-  for (gint x = 0; x < output->n_pixels; x += DET_BLOCK_PIXELS) {
-    gint n_pixels = MIN (DET_BLOCK_PIXELS, output->n_pixels - x);
-    gssize length = (n_pixels - 1) * words->pitch + product.length;
-    float sums[DET_BLOCK_PIXELS * GROUP];
-
-    for (gint y = 0; y < words->n_rows; y++)
-      for (gssize k = 0; k < length; k++)
-        input[y][k] = words->input[y * words->stride + x * words->pitch + k];
-    multiply_block (&product, 0, n_pixels, 0, sums);
-    for (gint i = 0; i < DET_BLOCK_PIXELS; i++)
-      for (gint c = 0; c < GROUP; c++)
-        sums[i * GROUP + c] = words->bias[channel + c] +
-            words->scales[channel + c] * sums[i * GROUP + c];
-    finish_block (words->activation, sums, output, x, n_pixels, (gint) channel);
-  }
-}
-
-static void
-multiply_words (const DetWordProduct *product, const DetPixelRun *output)
-{
-  for (gint channel = 0; channel < output->channels; channel += GROUP)
-    multiply_word_group (product, output, channel);
 }
 
 /* The sums of one pixel, under any part of any filter. */
@@ -327,7 +268,6 @@ exponentiate (float *scores, gint count)
 const DetStepRoutines det_step_routines_plain = {
   .weight_group = GROUP,
   .multiply = multiply,
-  .multiply_words = multiply_words,
   .depthwise = depthwise,
   .maximise = maximise,
   .combine = combine,

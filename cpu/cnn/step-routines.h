@@ -63,17 +63,6 @@ typedef struct {
   DetActivation activation;
 } DetProduct;
 
-/* activation (bias + scales * (weights * input)), for a stem, whose input is
- * bytes widened to words. SIMD multiplies twice as many words as floats. */
-typedef struct {
-  const gint16 *input;
-  gssize pitch, stride;
-  gint n_rows, n_pairs; /* of words, in each row */
-  const gint16 *weights; /* [group][row][pair][channel of the group][2] */
-  const float *scales, *bias;
-  DetActivation activation;
-} DetWordProduct;
-
 /* A depthwise convolution. Columns outside 0 to `width` count as 0. */
 typedef struct {
   const float *rows[DET_MAX_FILTER_SIZE]; /* NULL for a row of zeros */
@@ -110,8 +99,6 @@ typedef struct {
   gint weight_group;
   void (*multiply) (const DetProduct *product, const DetPixelRun *output,
       DetUpcoming *upcoming);
-  void (*multiply_words) (
-      const DetWordProduct *product, const DetPixelRun *output);
   void (*depthwise) (const DetStencil *stencil, const DetPixelRun *output);
   void (*maximise) (const DetMaxima *maxima, const DetPixelRun *output);
   void (*combine) (const DetTerms *terms, const DetPixelRun *output);

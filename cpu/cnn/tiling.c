@@ -16,22 +16,22 @@
 #define MAX_RIMMED_ROWS 48
 /* So that the converted pixels of a tile fit the second-level cache. */
 #define STEM_WIDTH 320
+#define STEM_HEIGHT 20
 /* Each tile packs all keys and values of its head, which many queries repay. */
 #define MIN_QUERIES 128
 
 /* What a tile would best be. */
 typedef struct {
-  gint64 max_width, min_pixels, max_pixels, max_channels;
+  gint max_width, min_pixels, max_pixels, max_channels;
   gint multiple; /* of its height */
 } TileLimits;
 
 static TileLimits
 limits_of_product (const DetFilter *filter)
 {
-  gint64 depth = (gint64) filter->size * filter->size * filter->inputs;
-  gint64 values =
-      (gint64) filter->inputs * filter->stride; /* in an input row */
-  gint64 pixels = TILE_WORK / (depth * filter->outputs);
+  gint depth = filter->size * filter->size * filter->inputs;
+  gint values = filter->inputs * filter->stride; /* in an input row */
+  gint pixels = TILE_WORK / depth / filter->outputs;
 
   if (filter->size > 1)
     pixels = MIN (pixels, PATCH_VALUES / (values * filter->stride));
@@ -58,7 +58,7 @@ limits_of (const DetCpuStep *step, DetExtent whole)
     case DET_STEP_STEM:
       limits.max_width = STEM_WIDTH;
       limits.min_pixels = MIN_RIMMED_ROWS * MIN (STEM_WIDTH, whole.width);
-      limits.max_pixels = MAX_RIMMED_ROWS * MIN (STEM_WIDTH, whole.width);
+      limits.max_pixels = STEM_WIDTH * STEM_HEIGHT;
       return limits;
     case DET_STEP_DEPTH_POINT:
       return limits_of_product (dense);
@@ -105,9 +105,9 @@ round_up (gint value, gint multiple)
 }
 
 static gint
-count_parts (gint length, gint64 max_part)
+count_parts (gint length, gint max_part)
 {
-  return det_divide_up (length, (gint) CLAMP (max_part, 1, length));
+  return det_divide_up (length, CLAMP (max_part, 1, length));
 }
 
 /* The size of one of @count even parts, as a @multiple if there are several. */
@@ -132,8 +132,8 @@ det_cpu_cut_step (const DetCpuStep *step, guint n_workers)
 
   /* As many bands for each worker, unless that makes them too small. */
   gint fewest = count_parts (whole.height, limits.max_pixels / tile.width);
-  gint most = count_parts (
-      whole.height, det_divide_up ((gint) limits.min_pixels, tile.width));
+  gint most =
+      count_parts (whole.height, det_divide_up (limits.min_pixels, tile.width));
   tile.height = part_size (whole.height,
       MIN (round_up (fewest, (gint) n_workers), most), limits.multiple);
 

@@ -12,12 +12,13 @@ static void
 check_box (const DetInputRoutines *routines, const DetInput *input,
     const DetPicture *picture, DetBox box)
 {
-  g_auto (CheckOutput) output = check_output_new (
-      (gsize) box.width * box.height * DET_COLORS * sizeof (gint16));
-  const gint16 *next = output.data;
+  gssize stride = (gssize) box.width * DET_COLORS;
+  g_auto (CheckOutput) output =
+      check_output_new (stride * box.height * sizeof (float));
+  DetTensorView view = { output.data, box, DET_COLORS, DET_COLORS, stride, -1 };
   DetScratch scratch = { 0 };
 
-  det_cpu_read_input (routines, input, picture, box, output.data, &scratch);
+  det_cpu_read_input (routines, input, picture, &view, &scratch);
   det_scratch_clear (&scratch);
 
   for (gint y = box.y; y < box.y + box.height; y++) {
@@ -27,7 +28,8 @@ check_box (const DetInputRoutines *routines, const DetInput *input,
       guint32 pixel = inside ? det_input_pixel (input, picture, x, y) : 0;
 
       for (gint c = 0; c < DET_COLORS; c++)
-        g_assert_cmpint (*next++, ==, pixel >> 8 * c & 255);
+        g_assert_cmpfloat (
+            det_view_at (&view, x, y)[c], ==, pixel >> 8 * c & 255);
     }
   }
 }
