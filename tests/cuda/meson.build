@@ -30,3 +30,10 @@ foreach name, groups : {
       env: backend_envs['cuda'], suite: ['kernels', 'cuda'], timeout: 600)
   endforeach
 endforeach
+
+if with_cnn and get_option('yunet')
+  test('networks',
+    executable('networks', 'networks.c', dependencies: [engine_test_dep, made_up_network_dep]),
+    args: ['-m', 'thorough', 'yunet'],
+    env: backend_envs['cuda'], suite: ['kernels', 'cuda'], timeout: 600)
+endif

@@ -106,6 +106,20 @@ class Agreement(unittest.TestCase):
             self.check("yolov5", csp_body, size=size)
             self.check("yolov8", split_body, size=size)
 
+    def test_values_past_16_bits(self):
+        """The GPU must give way to the CPU, and never report an empty frame."""
+        def loud_body(b):
+            first, *others = csp_body(b)
+            for gain in (1e3, 1e3, 1e-3, 1e-3):
+                first = b.conv(first, 8, 3, act="Relu", gain=gain)
+            return [first, *others]
+
+        if oracle.ON_GPU:
+            with self.assertRaisesRegex(oracle.Refused, "^device .*16-bit"):
+                self.check("yolox", loud_body)
+        else:
+            self.check("yolox", loud_body)
+
     def test_memory_is_reused(self):
         facts, _ = oracle.run_network(make("yunet", yunet_body), (1088, 1920))
         stem, pooled = 960 * 544 * 16, 480 * 272 * 16

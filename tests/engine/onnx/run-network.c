@@ -58,8 +58,9 @@ picture_of_rgb (GBytes *bytes, DetSize size)
   };
 }
 
-static void
-run (DetProgram *program, const gchar *picture_path, const gchar *result_path)
+static gboolean
+run (DetProgram *program, const gchar *picture_path, const gchar *result_path,
+    GError **refusal)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) bytes = det_file_read (picture_path, G_MAXINT, &error);
@@ -89,13 +90,13 @@ run (DetProgram *program, const gchar *picture_path, const gchar *result_path)
       inference->selection.classes, 0xff, sizeof inference->selection.classes);
 
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (DetCandidate));
-  if (runner->ops->submit (runner, inference, &error) &&
-      runner->ops->collect (runner, inference, found, &error))
-    g_file_set_contents (result_path, found->data,
-        (gssize) (found->len * sizeof (DetCandidate)), &error);
-  g_assert_no_error (error);
+  gboolean ok = runner->ops->submit (runner, inference, refusal) &&
+      runner->ops->collect (runner, inference, found, refusal) &&
+      g_file_set_contents (result_path, found->data,
+          (gssize) (found->len * sizeof (DetCandidate)), refusal);
   runner->ops->inference_free (runner, inference);
   runner->ops->free (runner);
+  return ok;
 }
 
 int
@@ -114,18 +115,17 @@ main (int argc, char **argv)
   g_autoptr (DetProgram) program =
       network ? det_program_new (network, size, &error) : NULL;
 
-  if (!program) {
+  if (!program || (argc == 6 && !run (program, argv[4], argv[5], &error))) {
     printf ("%s %s\n",
-        error->code == DET_ERROR_FORMAT      ? "format"
-            : error->code == DET_ERROR_LIMIT ? "limit"
-                                             : "other",
+        error->code == DET_ERROR_FORMAT       ? "format"
+            : error->code == DET_ERROR_LIMIT  ? "limit"
+            : error->code == DET_ERROR_DEVICE ? "device"
+                                              : "other",
         error->message);
     return EXIT_REFUSED;
   }
   g_assert_true (det_onnx_recognise (bytes));
   assert_program_is_sound (program);
   describe (program);
-  if (argc == 6)
-    run (program, argv[4], argv[5]);
   return 0;
 }
