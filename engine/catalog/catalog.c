@@ -58,11 +58,18 @@ det_model_parse (const DetModelKind *kind, const gchar *text,
       kind, g_bytes_new_static (text, strlen (text)), hints, "object", error);
 }
 
+static gboolean
+is_listed (const gchar *const *names, const gchar *name)
+{
+  return names && g_strv_contains (names, name);
+}
+
 static const DetModelKind *
-find_builtin (const gchar *name)
+find_owner (const gchar *name)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
-    if (kinds[i]->builtins && g_strv_contains (kinds[i]->builtins, name))
+    if (is_listed (kinds[i]->builtins, name) ||
+        is_listed (kinds[i]->downloads, name))
       return kinds[i];
   return NULL;
 }
@@ -71,14 +78,15 @@ DetModel *
 det_model_load (const DetModelKind *kind, const gchar *name,
     gconstpointer hints, GError **error)
 {
-  const DetModelKind *builtin = find_builtin (name);
+  const DetModelKind *owner = find_owner (name);
+  gboolean is_builtin = is_listed (kind->builtins, name);
 
-  if (builtin == kind && kind->builtin_file)
+  if (is_builtin && kind->builtin_file)
     return read_bytes (kind, kind->builtin_file (name), hints, name, error);
-  if (builtin == kind)
+  if (is_builtin)
     return det_model_new_builtin (kind, name);
-  if (builtin) {
-    refuse_kind (kind, builtin, builtin->description, error);
+  if (owner && owner != kind) {
+    refuse_kind (kind, owner, owner->description, error);
     det_error_name_file (error, name);
     return NULL;
   }

@@ -56,10 +56,25 @@ list_folders (gboolean with_opencv)
   return folders;
 }
 
+static gboolean
+is_network (const DetModelKind *kind)
+{
+  return kind->downloads != NULL;
+}
+
+/* Files of other kinds are found too, so that the error can name their element.
+ */
 static gchar *
-find_in_folder (const gchar *folder, const gchar *name)
+find_in_folder (
+    const DetModelKind *kind, const gchar *folder, const gchar *name)
 {
   static const gchar *const prefixes[] = { "", HAAR_PREFIX };
+  g_autofree gchar *network =
+      g_strconcat (folder, G_DIR_SEPARATOR_S, name, ".onnx", NULL);
+
+  /* Its class names or its training settings often lie beside it. */
+  if (is_network (kind) && g_file_test (network, G_FILE_TEST_IS_REGULAR))
+    return g_steal_pointer (&network);
 
   for (gsize p = 0; p < G_N_ELEMENTS (prefixes); p++) {
     for (gsize e = 0; e <= G_N_ELEMENTS (extensions); e++) {
@@ -115,7 +130,7 @@ list_known_names (const DetModelKind *kind)
   for (gsize i = 0; kind->downloads && kind->downloads[i]; i++)
     g_hash_table_add (names, g_strdup (kind->downloads[i]));
   for (guint i = 0; i < folders->len; i++)
-    add_short_names (names, folders->pdata[i], kind->downloads != NULL);
+    add_short_names (names, folders->pdata[i], is_network (kind));
 
   g_autofree gpointer *sorted =
       g_hash_table_get_keys_as_array (names, &n_names);
@@ -139,10 +154,10 @@ det_catalog_find_file (
   g_autofree gchar *underscored = g_strdelimit (g_strdup (name), "-", '_');
 
   for (guint i = 0; i < folders->len && *name; i++) {
-    gchar *path = find_in_folder (folders->pdata[i], name);
+    gchar *path = find_in_folder (kind, folders->pdata[i], name);
 
     if (!path && is_download)
-      path = find_in_folder (folders->pdata[i], underscored);
+      path = find_in_folder (kind, folders->pdata[i], underscored);
     if (path)
       return path;
   }
@@ -150,6 +165,12 @@ det_catalog_find_file (
     g_set_error (error, DET_ERROR, DET_ERROR_NOT_FOUND,
         "the model %s is not here yet. Fetch it with: cudadetect-models get %s",
         name, name);
+    return NULL;
+  }
+  if (g_str_equal (name, "yunet")) {
+    g_set_error (error, DET_ERROR, DET_ERROR_NOT_FOUND,
+        "the model yunet was left out of this build. Build with -Dcnn=enabled "
+        "-Dyunet=true, or give cudacnn the path of an ONNX file");
     return NULL;
   }
 

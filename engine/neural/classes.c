@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 
 #define MAX_NAMES_BYTES (1 << 20)
+#define LIST_SEPARATORS ",;"
 
 static const gchar *const coco_names[] = { "person", "bicycle", "car",
   "motorcycle", "airplane", "bus", "train", "truck", "boat", "traffic light",
@@ -42,18 +43,57 @@ det_classes_name (DetModel *model)
   model->labels = labels;
 }
 
-/* The pieces of @text that are not blank, as valid UTF-8. */
+/* The pieces of @text that are not blank, as valid UTF-8, without the spaces,
+ * quotes and empty cells that editors and spreadsheets put around them. */
 static GStrv
 split_names (const gchar *text, const gchar *separators)
 {
+  g_autoptr (GRegex) wrapping = g_regex_new (
+      "^[\\s\"',;]++|(?<![\\s\"',;])[\\s\"',;]++$", 0, 0, NULL);
   g_autofree gchar *valid = g_utf8_make_valid (text, -1);
   g_auto (GStrv) pieces = g_strsplit_set (valid, separators, -1);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
-  for (gchar **piece = pieces; *piece; piece++)
-    if (*g_strstrip (*piece))
-      g_strv_builder_add (names, *piece);
+  for (gchar **piece = pieces; *piece; piece++) {
+    g_autofree gchar *name =
+        g_regex_replace_literal (wrapping, *piece, -1, 0, "", 0, NULL);
+
+    if (name && *name)
+      g_strv_builder_add (names, name);
+  }
   return g_strv_builder_end (names);
+}
+
+/* Turns "0 person" or "0: person" into "person", if all lines count up so. */
+static void
+drop_numbers (GStrv names)
+{
+  g_autoptr (GRegex) number = g_regex_new ("^\\d+[\\s:,;\"']+", 0, 0, NULL);
+
+  for (guint i = 0; names[i]; i++)
+    if (!g_regex_match (number, names[i], 0, NULL) ||
+        g_ascii_strtoull (names[i], NULL, 10) != i)
+      return;
+  for (guint i = 0; names[i]; i++) {
+    g_autofree gchar *line = names[i];
+
+    names[i] = g_regex_replace_literal (number, line, -1, 0, "", 0, NULL);
+  }
+}
+
+static GStrv
+read_names (const gchar *path, guint n_classes, GError **error)
+{
+  g_autofree gchar *text = det_text_read_file (path, MAX_NAMES_BYTES, error);
+
+  if (!text)
+    return NULL;
+
+  g_auto (GStrv) lines = split_names (text, "\n");
+  if (g_strv_length (lines) == 1 && n_classes > 1)
+    return split_names (lines[0], LIST_SEPARATORS);
+  drop_numbers (lines);
+  return g_steal_pointer (&lines);
 }
 
 /* One word with a slash or a known ending is a path even if nothing is there,
@@ -62,8 +102,8 @@ static gboolean
 is_path (const gchar *text)
 {
   return g_file_test (text, G_FILE_TEST_IS_REGULAR) ||
-      g_regex_match_simple (
-          "^[^,;]*(/[^,;]*|\\.(txt|names))$", text, G_REGEX_RAW, 0);
+      g_regex_match_simple ("^[^,;]*(/[^,;]*|\\.(txt|names|csv|ya?ml|json))$",
+          text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 gboolean
@@ -71,18 +111,20 @@ det_classes_rename (const DetModel *model, const gchar *text,
     DetNeuralSettings *settings, GError **error)
 {
   gboolean from_file = is_path (text);
-  g_autofree gchar *lines =
-      from_file ? det_text_read_file (text, MAX_NAMES_BYTES, error) : NULL;
+  guint n_classes = g_strv_length (model->labels);
+  g_auto (GStrv) names = from_file ? read_names (text, n_classes, error)
+                                   : split_names (text, LIST_SEPARATORS);
 
-  if (from_file && !lines)
+  if (!names)
     return FALSE;
-
-  g_auto (GStrv) names =
-      from_file ? split_names (lines, "\n") : split_names (text, ",;");
-  if (g_strv_length (names) != g_strv_length (model->labels)) {
+  if (g_strv_length (names) != n_classes) {
     g_set_error (error, DET_ERROR, DET_ERROR_SETTINGS,
-        "class-names has %u names, but the model has %u classes",
-        g_strv_length (names), g_strv_length (model->labels));
+        "class-names needs a name for each of the model's classes, which "
+        "number %u, but has %u%s",
+        n_classes, g_strv_length (names),
+        from_file ? ". Write one a line, and nothing else" : "");
+    if (from_file)
+      det_error_name_file (error, text);
     return FALSE;
   }
   for (guint i = 0; names[i]; i++)
@@ -94,7 +136,7 @@ gboolean
 det_classes_choose (const DetModel *model, const gchar *text,
     DetNeuralSettings *settings, GError **error)
 {
-  g_auto (GStrv) wanted = split_names (text, ",;");
+  g_auto (GStrv) wanted = split_names (text, LIST_SEPARATORS);
   g_autofree const gchar **known =
       g_new0 (const gchar *, g_strv_length (model->labels) + 1);
 

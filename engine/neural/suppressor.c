@@ -51,7 +51,8 @@ suppresses (
   gfloat height = MIN (a->bottom, b->bottom) - MAX (a->top, b->top);
 
   return width > 0 && height > 0 &&
-      self->labels[a->class_index] == self->labels[b->class_index] &&
+      (!self->labels ||
+          self->labels[a->class_index] == self->labels[b->class_index]) &&
       width * height >
       self->max_overlap * (area_of (a) + area_of (b) - width * height);
 }

@@ -20,7 +20,8 @@ void det_suppressor_free (DetSuppressor *suppressor);
 
 /* Goes through the candidates, which come most confident first and lie about
  * @bounds. One goes if its intersection over union with an earlier survivor of
- * the same label is above @max_overlap. Lends the DetSurvivors. */
+ * the same label is above @max_overlap. @labels has each class's, or is NULL if
+ * all have one. Lends the DetSurvivors. */
 const GArray *det_suppressor_run (DetSuppressor *suppressor,
     const DetCandidate *candidates, guint count, const GQuark *labels,
     const DetBox *bounds, gfloat max_overlap);

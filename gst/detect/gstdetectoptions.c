@@ -77,8 +77,9 @@ gst_detect_options_add_properties (
   add_where_and_when (klass, offset, add);
   add (klass, FIELD (label),
       g_param_spec_string ("label", "Label",
-          "The name given to the objects (NULL = face, eye or person for the "
-          "known models, else the stem of the model's file name)",
+          "The name given to all objects (NULL = a network's class names; face, "
+          "eye or person for the known models; else the stem of the model's "
+          "file name)",
           NULL, GST_DETECT_PARAM_PLAYING));
   add (klass, FIELD (messages),
       g_param_spec_enum ("messages", "Messages",
