@@ -49,7 +49,7 @@ static GStrv
 split_names (const gchar *text, const gchar *separators)
 {
   g_autoptr (GRegex) wrapping = g_regex_new (
-      "^[\\s\"',;]++|(?<![\\s\"',;])[\\s\"',;]++$", 0, 0, NULL);
+      "^[\\s\",;]++|(?<![\\s\",;])[\\s\",;]++$", 0, 0, NULL);
   g_autofree gchar *valid = g_utf8_make_valid (text, -1);
   g_auto (GStrv) pieces = g_strsplit_set (valid, separators, -1);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
@@ -68,7 +68,7 @@ split_names (const gchar *text, const gchar *separators)
 static void
 drop_numbers (GStrv names)
 {
-  g_autoptr (GRegex) number = g_regex_new ("^\\d+[\\s:,;\"']+", 0, 0, NULL);
+  g_autoptr (GRegex) number = g_regex_new ("^\\d+[\\s:,;\"]+", 0, 0, NULL);
 
   for (guint i = 0; names[i]; i++)
     if (!g_regex_match (number, names[i], 0, NULL) ||

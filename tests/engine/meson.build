@@ -7,4 +7,5 @@ foreach folder : ['common', 'base', 'device', 'model', 'window', 'hog', 'track',
 endforeach
 if with_cnn
   subdir('onnx')
+  subdir('neural')
 endif

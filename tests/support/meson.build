@@ -13,9 +13,14 @@ buffers_dep = declare_dependency(
   link_with: static_library('buffers', 'buffers.c', dependencies: results_dep),
   dependencies: results_dep)
 harness_deps = [buffers_dep, element_test_dep, cc.find_library('dl', required: false)]
+harness_networks = []
+foreach name : ['square.onnx', 'colors.onnx']
+  harness_networks += custom_target(input: 'networks' / name, output: name + '.c',
+    command: [embed, '@INPUT@', '@OUTPUT@'])
+endforeach
 harness_dep = declare_dependency(
   link_with: static_library('harness', 'harness.c', 'memory-gauge.c', 'playback.c',
-    'suite.c', 'targets.c', 'temporary.c', dependencies: harness_deps),
+    'suite.c', 'targets.c', 'temporary.c', harness_networks, dependencies: harness_deps),
   dependencies: harness_deps)
 
 if 'detectmqttsink' in elements

@@ -58,9 +58,42 @@ square_weights (gint window)
   return model_file (text_printf ("square-%d.txt", window), text->str);
 }
 
+static const gchar *
+network_file (const gchar *name, const gchar *bytes, gsize size)
+{
+  const gchar *path = temporary_path (name);
+
+  fail_unless (g_file_test (path, G_FILE_TEST_EXISTS) ||
+      g_file_set_contents (path, bytes, size, NULL));
+  return path;
+}
+
+const gchar *
+square_network (void)
+{
+  extern const gchar det_square_onnx[];
+  extern const gsize det_square_onnx_size;
+
+  return network_file ("square.onnx", det_square_onnx, det_square_onnx_size);
+}
+
+const gchar *
+colors_network (void)
+{
+  extern const gchar det_colors_onnx[];
+  extern const gsize det_colors_onnx_size;
+
+  return network_file ("colors.onnx", det_colors_onnx, det_colors_onnx_size);
+}
+
 const gchar *
 square_detector (Detector detector, const gchar *properties)
 {
+  if (detector == CNN)
+    return on_backend ("cudacnn",
+        text_printf (
+            "model=%s label=square %s", square_network (), properties));
+
   const gchar *model = detector == HAAR
       ? text_printf ("model=%s", square_cascade (TARGET, 0.94))
       : text_printf ("model=%s window-width=32 window-height=32 "

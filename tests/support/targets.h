@@ -3,11 +3,13 @@
 
 #pragma once
 
+#include "config.h"
+
 #include "tests/support/buffers.h"
 #include "tests/support/harness.h"
 #include "tests/support/playback.h"
 
-/* The side of the box that both detectors report for a plain target. */
+/* The side of the box that all detectors report for a plain target. */
 #define TARGET 16
 /* The grays of the ground and of a target. */
 #define GROUND 40
@@ -16,8 +18,15 @@
 typedef enum {
   HAAR,
   HOG,
-  N_DETECTORS,
+  CNN,
 } Detector;
+
+#define N_WINDOW_DETECTORS 2
+#ifdef HAVE_CNN
+#define N_DETECTORS 3
+#else
+#define N_DETECTORS N_WINDOW_DETECTORS
+#endif
 
 /* The path of a cascade that passes a square in the middle of a @window (at
  * most 64) with at least @fit of the best response. From 0.94 on, only the
@@ -26,6 +35,9 @@ const gchar *square_cascade (gint window, gdouble fit);
 /* The path of bare HOG weights for a square @window, which favour gradients in
  * all four corners. */
 const gchar *square_weights (gint window);
+/* The paths of the networks that networks/write-networks.py describes. */
+const gchar *square_network (void);
+const gchar *colors_network (void);
 /* The launch text of a detector that reports each target once, as `square`. */
 const gchar *square_detector (Detector detector, const gchar *properties);
 /* The launch text of any element, on the back end under test. */
@@ -39,7 +51,7 @@ void paint (GstBuffer *buffer, const GstVideoInfo *info, DetBox box, gint red,
 /* A target whose box is at @x, @y and has this @side. */
 void paint_target (
     GstBuffer *buffer, const GstVideoInfo *info, gint x, gint y, gint side);
-/* Pushes the next frame, with one target. HOG needs multiples of 8 from 8. */
+/* Pushes the next frame, with one target. HOG and CNN need multiples of 8 from 8. */
 GstFlowReturn push_target (Harness *h, gint x, gint y);
 
 /* "square 8,8 16x16; eye 8,8 4x4 in 0", for the ROI metas of @buffer. */

@@ -58,7 +58,7 @@ decode_frame (Harness *h, GstObject *context)
 GST_START_TEST (frames_are_read_where_they_are)
 {
   Harness *h = harness_new ("%s ! cudapyramid name=p luma-range=full",
-      square_detector (HAAR, "name=d backend=auto"));
+      square_detector (__i__, "name=d backend=auto"));
 
   /* A new decoder brings a new context, and the old one must go. */
   for (gint i = 0; i < 3; i++) {
@@ -84,7 +84,7 @@ GST_END_TEST;
 GST_START_TEST (the_kind_of_memory_may_change)
 {
   Harness *h = harness_new (
-      "cudapyramid ! %s", square_detector (HOG, "name=d backend=cuda"));
+      "cudapyramid ! %s", square_detector (__i__, "name=d backend=cuda"));
   g_autoptr (GstObject) context = cuda.context_new (0);
 
   for (gint i = 0; i < 3; i++) {
@@ -101,16 +101,18 @@ GST_END_TEST;
 
 GST_START_TEST (the_cpu_downloads_them)
 {
+  Detector detector = __i__ / 2;
+  gboolean falls_back = __i__ % 2;
   Harness *h = harness_new (
-      "%s", square_detector (HAAR, __i__ ? "backend=auto" : "backend=cpu"));
+      "%s", square_detector (detector, falls_back ? "backend=auto" : "backend=cpu"));
   g_autoptr (GstObject) context = cuda.context_new (0);
   GstBuffer *frame = decode_frame (h, context);
 
   stand_in_plan_failure (
-      (StandInFailure){ CUDA_ERROR_OUT_OF_MEMORY, "cuLaunch", 0, TRUE });
+      (StandInFailure){ CUDA_ERROR_OUT_OF_MEMORY, launch_call_of (detector), 0, TRUE });
   assert_equals_string (find_boxes (h, frame), target_at (8, 8));
-  assert_equals_int (stand_in_has_failed (), __i__);
-  if (__i__)
+  assert_equals_int (stand_in_has_failed (), falls_back);
+  if (falls_back)
     harness_expect (h, GST_MESSAGE_WARNING, "CUDA_ERROR_OUT_OF_MEMORY");
   harness_free (h);
 }
@@ -139,9 +141,9 @@ add_tests (TCase *tests)
 {
   open_library ();
   tcase_add_checked_fixture (tests, NULL, assert_driver_is_clean);
-  tcase_add_test (tests, frames_are_read_where_they_are);
-  tcase_add_test (tests, the_kind_of_memory_may_change);
-  tcase_add_loop_test (tests, the_cpu_downloads_them, 0, 2);
+  tcase_add_loop_test (tests, frames_are_read_where_they_are, 0, N_DETECTORS);
+  tcase_add_loop_test (tests, the_kind_of_memory_may_change, 0, N_DETECTORS);
+  tcase_add_loop_test (tests, the_cpu_downloads_them, 0, 2 * N_DETECTORS);
 }
 
 SUITE_MAIN (add_tests)

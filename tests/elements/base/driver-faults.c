@@ -66,7 +66,7 @@ GST_START_TEST (a_working_driver_is_used)
 
   assert_equals_int (outcome.frames, FRAMES);
   assert_equals_int (outcome.on_cpu + outcome.warnings, 0);
-  fail_unless (stand_in_count_calls ("cuLaunchKernel") >= FRAMES);
+  fail_unless (stand_in_count_calls (launch_call_of (__i__)) >= FRAMES);
 }
 GST_END_TEST;
 
@@ -143,6 +143,12 @@ GST_START_TEST (every_call_fails_in_turn)
     { text_printf ("%s ! %s", pyramid, square_detector (HAAR, "backend=auto")),
         2, TRUE, FALSE },
     { square_detector (HAAR, "backend=cuda"), 1, FALSE, FALSE },
+    { square_detector (CNN, "backend=auto"), 1, TRUE, FALSE },
+    { square_detector (CNN, "backend=auto max-in-flight=1 motion-gate=true"), 1,
+        TRUE, TRUE },
+    { text_printf ("%s ! %s", pyramid, square_detector (CNN, "backend=auto")),
+        2, TRUE, TRUE },
+    { square_detector (CNN, "backend=cuda"), 1, FALSE, FALSE },
   };
   StandInFailure failure = { .lasting = cases[__i__].lasting };
   guint noticed = 0;
@@ -181,7 +187,7 @@ GST_START_TEST (a_long_run_allocates_nothing_more)
 {
   Harness *h = harness_new ("cudapyramid backend=cuda ! %s ! %s",
       square_detector (HAAR, "backend=cuda"),
-      square_detector (HOG, "backend=cuda"));
+      square_detector (__i__, "backend=cuda"));
 
   for (guint i = 0; i < 1000; i++) {
     if (i == 20)
@@ -225,8 +231,8 @@ add_tests (TCase *tests)
       tests, auto_goes_on_with_the_cpu, 0, G_N_ELEMENTS (failures));
   tcase_add_loop_test (
       tests, cuda_stops_with_the_drivers_error, 0, G_N_ELEMENTS (failures));
-  tcase_add_loop_test (tests, every_call_fails_in_turn, 0, 6);
-  tcase_add_test (tests, a_long_run_allocates_nothing_more);
+  tcase_add_loop_test (tests, every_call_fails_in_turn, 0, N_DETECTORS > CNN ? 10 : 6);
+  tcase_add_loop_test (tests, a_long_run_allocates_nothing_more, HOG, N_DETECTORS);
   tcase_add_loop_test (
       tests, a_burst_after_a_calm_start_allocates_nothing, 0, N_DETECTORS);
 }

@@ -91,6 +91,8 @@ GST_END_TEST;
 
 GST_START_TEST (real_sources_take_it_and_it_is_recycled)
 {
+  guint memory = __i__ % G_N_ELEMENTS (memories);
+  Detector detector = __i__ / G_N_ELEMENTS (memories);
   static const gchar *const sources[] = { "identity",
     "videoconvert ! video/x-raw,format=NV12", "jpegenc ! jpegdec" };
 
@@ -100,13 +102,13 @@ GST_START_TEST (real_sources_take_it_and_it_is_recycled)
         "video/x-raw,format=I420,width=96,height=64 ! "
         "%s ! %s ! videoconvert ! video/x-raw,format=RGB ! fakesink name=out",
         FRAMES, sources[i],
-        square_detector (HAAR,
+        square_detector (detector,
             text_printf (
-                "name=d backend=cuda memory=%s", memories[__i__].name)));
+                "name=d backend=cuda memory=%s", memories[memory].name)));
 
     g_free (playback_to_text (pipeline));
     assert_equals_int (element_stat (pipeline, "d", "direct-uploads"),
-        memories[__i__].kind == STAND_IN_ANY ? 0 : FRAMES);
+        memories[memory].kind == STAND_IN_ANY ? 0 : FRAMES);
     fail_unless (stand_in_count_calls ("cuMemHostAlloc") +
             stand_in_count_calls ("cuMemAllocManaged") <
         FRAMES / 2);
@@ -158,12 +160,12 @@ GST_START_TEST (the_cpu_finishes_frames_in_the_gpus_memory)
 {
   Harness *h = harness_new ("%s",
       square_detector (
-          HAAR, text_printf ("backend=auto memory=%s", memories[__i__].name)));
+          __i__ / G_N_ELEMENTS (memories), text_printf ("backend=auto memory=%s", memories[__i__ % G_N_ELEMENTS (memories)].name)));
   g_autoptr (GstAllocator) allocator = offered_allocator (h);
   GstBuffer *frame = frame_from (h, allocator);
 
   stand_in_plan_failure (
-      (StandInFailure){ CUDA_ERROR_ILLEGAL_ADDRESS, "cuLaunch", 0, TRUE });
+      (StandInFailure){ CUDA_ERROR_ILLEGAL_ADDRESS, launch_call_of (__i__ / G_N_ELEMENTS (memories)), 0, TRUE });
   assert_equals_string (find_boxes (h, frame), target_at (8, 8));
   harness_expect (h, GST_MESSAGE_WARNING, "CUDA_ERROR_ILLEGAL_ADDRESS");
   fail_if (offered_allocator (h));
@@ -179,11 +181,11 @@ add_tests (TCase *tests)
       tests, each_kind_of_memory_takes_its_own_way, 0, G_N_ELEMENTS (memories));
   tcase_add_test (tests, a_jetson_reads_pinned_memory_in_place);
   tcase_add_loop_test (tests, real_sources_take_it_and_it_is_recycled, 0,
-      G_N_ELEMENTS (memories));
+      N_DETECTORS * G_N_ELEMENTS (memories));
   tcase_add_test (tests, copies_and_parts_stay_pinned_and_outlive_the_element);
   tcase_add_test (tests, ordinary_memory_fills_in);
   tcase_add_loop_test (tests, the_cpu_finishes_frames_in_the_gpus_memory, 0,
-      G_N_ELEMENTS (memories));
+      N_DETECTORS * G_N_ELEMENTS (memories));
 }
 
 SUITE_MAIN (add_tests)

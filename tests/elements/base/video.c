@@ -40,8 +40,11 @@ GST_START_TEST (every_format_width_and_stride)
               frame, &gst_buffer_get_video_meta (frame)->meta);
 
         const gchar *found = find_boxes (h, frame);
-        fail_unless (found ==
-                text_printf ("%s; %s", target_at (8, 8), target_at (right, 40)),
+        const gchar *first = target_at (8, 8), *second = target_at (right, 40);
+
+        /* A network puts the more confident one first. */
+        fail_unless (found == text_printf ("%s; %s", first, second) ||
+                (__i__ == CNN && found == text_printf ("%s; %s", second, first)),
             "%s, %d wide, %d more a row: %s", formats[f], widths[w], extra,
             found);
       }
@@ -200,11 +203,11 @@ GST_END_TEST;
 
 GST_START_TEST (a_short_buffer_is_an_error)
 {
-  Harness *h = harness_new ("%s", square_detector (HAAR, "max-in-flight=1"));
+  Harness *h = harness_new ("%s", square_detector (__i__ / 2, "max-in-flight=1"));
 
   assert_equals_int (
       gst_harness_push (h->gst,
-          gst_buffer_new_allocate (NULL, __i__ ? 96 * 64 - 1 : 0, NULL)),
+          gst_buffer_new_allocate (NULL, __i__ % 2 ? 96 * 64 - 1 : 0, NULL)),
       GST_FLOW_ERROR);
   harness_expect (h, GST_MESSAGE_ERROR, "does not hold a 96x64 picture");
   harness_free (h);
@@ -241,7 +244,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, boxes_are_in_stored_pixels, 0, N_DETECTORS);
   tcase_add_loop_test (tests, luma_may_span_memories, 0, N_DETECTORS);
   tcase_add_test (tests, pixels_are_not_copied_after_a_tee);
-  tcase_add_loop_test (tests, a_short_buffer_is_an_error, 0, 2);
+  tcase_add_loop_test (tests, a_short_buffer_is_an_error, 0, 2 * N_DETECTORS);
   tcase_add_test (tests, a_frame_past_the_limits_is_an_error);
 }
 

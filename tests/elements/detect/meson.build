@@ -2,3 +2,16 @@ foreach name : ['bad-settings', 'scan-settings', 'live-changes', 'parents', 'bus
     'cudapyramid', 'sharing']
   on_each_backend += {'detect-' + name: executable(name, name + '.c', dependencies: harness_dep)}
 endforeach
+
+if not with_cnn
+  test('detect-cudacnn', skip, args: 'built without cudacnn', suite: 'elements')
+  subdir_done()
+endif
+
+portrait = custom_target(input: meson.project_source_root() / 'docs/faces.jpg',
+  output: 'faces.jpg.c', command: [embed, '@INPUT@', '@OUTPUT@'])
+foreach name, sources : {'cnn-classes': 'spots.c', 'cnn-color': 'spots.c',
+    'cnn-settings': 'spots.c', 'cnn-models': [], 'cnn-faces': portrait}
+  on_each_backend += {'detect-' + name:
+    executable(name, name + '.c', sources, dependencies: harness_dep)}
+endforeach

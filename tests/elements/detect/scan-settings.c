@@ -84,7 +84,9 @@ GST_START_TEST (polygons_choose_where_to_look)
   guint64 masked = harness_stat (h, "d", "windows");
   g_object_set (harness_get (h, "d"), "mask", NULL, "exclude", "", NULL);
   assert_equals_string (find_target (h, 64, 40, TARGET), target_at (64, 40));
-  fail_unless (harness_stat (h, "d", "windows") - masked > masked / 3);
+  /* A network looks at everything, whatever the mask. */
+  if (__i__ != CNN)
+    fail_unless (harness_stat (h, "d", "windows") - masked > masked / 3);
   harness_free (h);
 }
 GST_END_TEST;
@@ -134,11 +136,41 @@ GST_START_TEST (frames_between_scans_carry_the_last_result)
 }
 GST_END_TEST;
 
+static gdouble
+first_confidence (Harness *h)
+{
+  push_target (h, 8, 8);
+
+  g_autoptr (GstBuffer) frame = harness_pull (h);
+  g_autoptr (DetResults) results = read_results (frame, &h->info);
+
+  assert_equals_int (results->objects->len, 1);
+  return OBJECT (results, 0)->confidence;
+}
+
+GST_START_TEST (less_confident_objects_are_not_reported)
+{
+  Harness *h = harness_new ("%s", square_detector (__i__, "name=d"));
+  GstElement *detector = harness_get (h, "d");
+  gdouble confidence = first_confidence (h);
+
+  g_object_set (detector, "min-confidence", confidence, NULL);
+  fail_unless (first_confidence (h) == confidence);
+  g_object_set (detector, "min-confidence", confidence + 1e-4, NULL);
+  assert_equals_string (find_target (h, 8, 8, TARGET), "");
+  g_object_set (detector, "min-confidence", -1.0, NULL);
+  fail_unless (first_confidence (h) == confidence);
+  harness_free (h);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tests)
 {
   tcase_add_loop_test (
-      tests, sizes_and_upscale_are_in_frame_pixels, 0, N_DETECTORS);
+      tests, less_confident_objects_are_not_reported, 0, N_DETECTORS);
+  tcase_add_loop_test (
+      tests, sizes_and_upscale_are_in_frame_pixels, 0, N_WINDOW_DETECTORS);
   tcase_add_test (tests, hog_settings_reach_the_scan);
   tcase_add_test (tests, hints_describe_bare_weights);
   tcase_add_loop_test (tests, polygons_choose_where_to_look, 0, N_DETECTORS);
