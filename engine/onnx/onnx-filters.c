@@ -17,7 +17,7 @@ read_uniform (
     return det_call_malformed (call);
   for (gint i = 0; i < list.count; i++) {
     if (list.items[i] != list.items[0]) {
-      g_autofree gchar *what = g_strconcat ("an uneven ", name, NULL);
+      g_autofree gchar *what = g_strconcat ("uneven ", name, NULL);
 
       return det_call_unsupported (call, what);
     }
@@ -172,7 +172,7 @@ det_layer_convolve (DetOnnxCall *call)
   const DetOperand *weights = det_call_constant (call, 1);
   gboolean is_stem = input->kind == DET_OPERAND_PIXELS;
   gint64 groups = det_call_int (call, "group", 1);
-  DetLayerFilter filter = { 0 };
+  DetLayerFilter filter = { .stride = 1 };
 
   if (!weights || (bias && !det_call_constant (call, 2)))
     return FALSE;

@@ -31,7 +31,6 @@ struct _GstDetectCnn {
 };
 
 G_DEFINE_TYPE (GstDetectCnn, gst_detect_cnn, GST_TYPE_DETECT_DETECTOR)
-GST_ELEMENT_REGISTER_DECLARE (cudacnn);
 GST_ELEMENT_REGISTER_DEFINE (
     cudacnn, "cudacnn", GST_RANK_NONE, gst_detect_cnn_get_type ());
 
@@ -67,26 +66,21 @@ gst_detect_cnn_class_init (GstDetectCnnClass *klass)
       "yunet, which is built in and finds faces; yolox-nano, once "
       "cudadetect-models has fetched it; or the path of an ONNX file",
       "yunet", -1);
-  gst_detect_detector_add_property (klass, FIELD (labels),
-      g_param_spec_string ("labels", "Labels",
-          "The classes to report, such as \"person,car\" (empty = all)", NULL,
-          GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (class_names),
-      g_param_spec_string ("class-names", "Class names",
-          "The names of the model's classes: a list with commas, or a file "
-          "with one a line (empty = from the model's file, else COCO's for 80 "
-          "classes)",
-          NULL, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (input_size),
-      g_param_spec_int ("input-size", "Input size",
-          "The longer side that the network sees; larger finds smaller "
-          "objects, and takes longer (0 = the model's own choice)",
-          0, DET_MAX_INPUT_SIDE, 0, GST_DETECT_PARAM_PLAYING));
-  gst_detect_detector_add_property (klass, FIELD (max_overlap),
-      g_param_spec_double ("max-overlap", "Maximum overlap",
-          "Of two boxes with one label whose intersection over union is "
-          "larger, the less confident goes (-1 = the model's own)",
-          -1, 1, -1, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (string, labels, "labels", "Labels",
+      "The classes to report, such as \"person,car\" (empty = all)", NULL);
+  GST_DETECT_PROPERTY (string, class_names, "class-names", "Class names",
+      "The names of the model's classes: a list with commas, or a file "
+      "with one a line (empty = from the model's file, else COCO's for 80 "
+      "classes)",
+      NULL);
+  GST_DETECT_PROPERTY (int, input_size, "input-size", "Input size",
+      "The longer side that the network sees; larger finds smaller "
+      "objects, and takes longer (0 = the model's own choice)",
+      0, DET_MAX_INPUT_SIDE, 0);
+  GST_DETECT_PROPERTY (double, max_overlap, "max-overlap", "Maximum overlap",
+      "Of two boxes with one label whose intersection over union is "
+      "larger, the less confident goes (-1 = the model's own)",
+      -1, 1, -1);
 }
 
 static void
