@@ -15,7 +15,7 @@ from support import ROOT, run
 NEEDS = {"v4l2src": "a webcam", "rtspsrc": "a camera", "detectmqttsink": "a broker",
          "tcpclientsink": "a server", "tcpserversink": "a client", "udpsink": "a receiver",
          "nvh264dec": "a GPU", "nvh264enc": "a GPU", "cudadownload": "a GPU",
-         "backend=cuda": "a GPU"}
+         "backend=cuda": "a GPU", "yolox-nano": "a fetched model"}
 # These are registered only where there is a GPU.
 STAND_INS = {"nvh264dec": "identity", "nvh264enc": "identity", "cudadownload": "identity"}
 BLOCK = re.compile(r"^```sh\n((?:#.*\n)*gst-launch-1\.0(?s:.*?))^```", re.MULTILINE)
@@ -54,9 +54,11 @@ def needs_of(text):
 
 
 def missing_option(text):
-    for element in ("cudahessian", "detectmqttsink", "ioutracker"):
+    for element in ("cudacnn", "cudahessian", "detectmqttsink", "ioutracker"):
         if element in text and run("gst-inspect-1.0", element, check=False).returncode:
             return element
+    if "cudacnn" in text and "#define HAVE_YUNET" not in (support.BUILD / "config.h").read_text():
+        return "yunet"
     return None
 
 

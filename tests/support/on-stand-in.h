@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tests/support/stand-in/stand-in.h"
-#include "tests/support/suite.h"
+#include "tests/support/targets.h"
 
 /* Call it once every element and buffer is gone. */
 static inline void
@@ -22,4 +22,11 @@ driver_error_name (CUresult result)
 
   cuGetErrorName (result, &name);
   return name;
+}
+
+/* The call with which @detector starts its work on a frame. */
+static inline const gchar *
+launch_call_of (Detector detector)
+{
+  return detector == CNN ? "cuGraphLaunch" : "cuLaunchKernel";
 }

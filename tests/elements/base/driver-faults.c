@@ -180,6 +180,7 @@ count_allocations (void)
   return stand_in_count_calls ("cuMemAlloc") +
       stand_in_count_calls ("cuMemHostAlloc") +
       stand_in_count_calls ("cuEventCreate") +
+      stand_in_count_calls ("cuGraphCreate") +
       stand_in_count_calls ("cuStreamCreate");
 }
 

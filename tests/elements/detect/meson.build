@@ -3,6 +3,10 @@ foreach name : ['bad-settings', 'scan-settings', 'live-changes', 'parents', 'bus
   on_each_backend += {'detect-' + name: executable(name, name + '.c', dependencies: harness_dep)}
 endforeach
 
+# It loads the plugin into a program that no sanitizer has instrumented.
+test('detect-own-hog', python, args: files('own-hog.py'),
+  env: test_env, depends: plugin, suite: ['elements', 'slow'], timeout: 300)
+
 if not with_cnn
   test('detect-cudacnn', skip, args: 'built without cudacnn', suite: 'elements')
   subdir_done()

@@ -409,3 +409,36 @@ cuEventQuery (CUevent event)
 {
   return use (__func__, STAND_IN_EVENT, event);
 }
+
+CUresult
+cuGraphCreate (CUgraph *graph, unsigned flags)
+{
+  return create (__func__, STAND_IN_GRAPH, 1, graph);
+}
+
+CUresult
+cuGraphDestroy (CUgraph graph)
+{
+  return destroy (__func__, STAND_IN_GRAPH, graph);
+}
+
+CUresult
+cuGraphInstantiateWithFlags (
+    CUgraphExec *exec, CUgraph graph, unsigned long long flags)
+{
+  ledger_check (__func__, STAND_IN_GRAPH, graph, 0);
+  return create (__func__, STAND_IN_GRAPH_EXEC, 1, exec);
+}
+
+CUresult
+cuGraphLaunch (CUgraphExec exec, CUstream stream)
+{
+  ledger_check (__func__, STAND_IN_GRAPH_EXEC, exec, 0);
+  return use (__func__, STAND_IN_STREAM, stream);
+}
+
+CUresult
+cuGraphExecDestroy (CUgraphExec exec)
+{
+  return destroy (__func__, STAND_IN_GRAPH_EXEC, exec);
+}
