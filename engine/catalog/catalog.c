@@ -9,6 +9,10 @@
 #include "engine/hog/hog-model.h"
 #include "engine/neural/neural-model.h"
 
+#ifdef HAVE_CNN
+#include "engine/onnx/onnx-file.h"
+#endif
+
 static const DetModelKind *const kinds[] = {
 #ifdef HAVE_CNN
   DET_MODEL_NEURAL,
@@ -74,6 +78,16 @@ find_owner (const gchar *name)
   return NULL;
 }
 
+static gsize
+max_file_size (const DetModelKind *kind)
+{
+#ifdef HAVE_CNN
+  if (kind == DET_MODEL_NEURAL)
+    return DET_ONNX_MAX_FILE_SIZE;
+#endif
+  return DET_MAX_MODEL_BYTES;
+}
+
 DetModel *
 det_model_load (const DetModelKind *kind, const gchar *name,
     gconstpointer hints, GError **error)
@@ -93,7 +107,7 @@ det_model_load (const DetModelKind *kind, const gchar *name,
 
   g_autofree gchar *path = det_catalog_find_file (kind, name, error);
   GBytes *bytes =
-      path ? det_file_read (path, DET_MAX_MODEL_BYTES, error) : NULL;
+      path ? det_file_read (path, max_file_size (kind), error) : NULL;
   if (!bytes)
     return NULL;
 

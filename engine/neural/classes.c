@@ -48,8 +48,8 @@ det_classes_name (DetModel *model)
 static GStrv
 split_names (const gchar *text, const gchar *separators)
 {
-  g_autoptr (GRegex) wrapping = g_regex_new (
-      "^[\\s\",;]++|(?<![\\s\",;])[\\s\",;]++$", 0, 0, NULL);
+  g_autoptr (GRegex) wrapping =
+      g_regex_new ("^[\\s\",;]++|(?<![\\s\",;])[\\s\",;]++$", 0, 0, NULL);
   g_autofree gchar *valid = g_utf8_make_valid (text, -1);
   g_auto (GStrv) pieces = g_strsplit_set (valid, separators, -1);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();

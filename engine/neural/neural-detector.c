@@ -223,7 +223,8 @@ add_objects (NeuralDetector *self, const DetSearch *search, guint area,
   const DetNeuralSettings *settings = settings_of (search);
   const DetBox *bounds = &g_array_index (search->areas, DetBox, area);
   const GArray *survivors = det_suppressor_run (self->suppressor, candidates,
-      count, settings->parent.label ? NULL : settings->labels, bounds, settings->max_overlap);
+      count, settings->parent.label ? NULL : settings->labels, bounds,
+      settings->max_overlap);
 
   for (guint i = 0; i < survivors->len; i++) {
     DetSurvivor survivor = g_array_index (survivors, DetSurvivor, i);

@@ -51,7 +51,8 @@ void paint (GstBuffer *buffer, const GstVideoInfo *info, DetBox box, gint red,
 /* A target whose box is at @x, @y and has this @side. */
 void paint_target (
     GstBuffer *buffer, const GstVideoInfo *info, gint x, gint y, gint side);
-/* Pushes the next frame, with one target. HOG and CNN need multiples of 8 from 8. */
+/* Pushes the next frame, with one target. HOG and CNN need multiples of 8
+ * from 8. */
 GstFlowReturn push_target (Harness *h, gint x, gint y);
 
 /* "square 8,8 16x16; eye 8,8 4x4 in 0", for the ROI metas of @buffer. */

@@ -103,13 +103,13 @@ GST_START_TEST (the_cpu_downloads_them)
 {
   Detector detector = __i__ / 2;
   gboolean falls_back = __i__ % 2;
-  Harness *h = harness_new (
-      "%s", square_detector (detector, falls_back ? "backend=auto" : "backend=cpu"));
+  Harness *h = harness_new ("%s",
+      square_detector (detector, falls_back ? "backend=auto" : "backend=cpu"));
   g_autoptr (GstObject) context = cuda.context_new (0);
   GstBuffer *frame = decode_frame (h, context);
 
-  stand_in_plan_failure (
-      (StandInFailure){ CUDA_ERROR_OUT_OF_MEMORY, launch_call_of (detector), 0, TRUE });
+  stand_in_plan_failure ((StandInFailure){
+      CUDA_ERROR_OUT_OF_MEMORY, launch_call_of (detector), 0, TRUE });
   assert_equals_string (find_boxes (h, frame), target_at (8, 8));
   assert_equals_int (stand_in_has_failed (), falls_back);
   if (falls_back)

@@ -232,8 +232,10 @@ add_tests (TCase *tests)
       tests, auto_goes_on_with_the_cpu, 0, G_N_ELEMENTS (failures));
   tcase_add_loop_test (
       tests, cuda_stops_with_the_drivers_error, 0, G_N_ELEMENTS (failures));
-  tcase_add_loop_test (tests, every_call_fails_in_turn, 0, N_DETECTORS > CNN ? 10 : 6);
-  tcase_add_loop_test (tests, a_long_run_allocates_nothing_more, HOG, N_DETECTORS);
+  tcase_add_loop_test (
+      tests, every_call_fails_in_turn, 0, N_DETECTORS > CNN ? 10 : 6);
+  tcase_add_loop_test (
+      tests, a_long_run_allocates_nothing_more, HOG, N_DETECTORS);
   tcase_add_loop_test (
       tests, a_burst_after_a_calm_start_allocates_nothing, 0, N_DETECTORS);
 }

@@ -159,13 +159,14 @@ GST_END_TEST;
 GST_START_TEST (the_cpu_finishes_frames_in_the_gpus_memory)
 {
   Harness *h = harness_new ("%s",
-      square_detector (
-          __i__ / G_N_ELEMENTS (memories), text_printf ("backend=auto memory=%s", memories[__i__ % G_N_ELEMENTS (memories)].name)));
+      square_detector (__i__ / G_N_ELEMENTS (memories),
+          text_printf ("backend=auto memory=%s",
+              memories[__i__ % G_N_ELEMENTS (memories)].name)));
   g_autoptr (GstAllocator) allocator = offered_allocator (h);
   GstBuffer *frame = frame_from (h, allocator);
 
-  stand_in_plan_failure (
-      (StandInFailure){ CUDA_ERROR_ILLEGAL_ADDRESS, launch_call_of (__i__ / G_N_ELEMENTS (memories)), 0, TRUE });
+  stand_in_plan_failure ((StandInFailure){ CUDA_ERROR_ILLEGAL_ADDRESS,
+      launch_call_of (__i__ / G_N_ELEMENTS (memories)), 0, TRUE });
   assert_equals_string (find_boxes (h, frame), target_at (8, 8));
   harness_expect (h, GST_MESSAGE_WARNING, "CUDA_ERROR_ILLEGAL_ADDRESS");
   fail_if (offered_allocator (h));

@@ -44,7 +44,8 @@ GST_START_TEST (every_format_width_and_stride)
 
         /* A network puts the more confident one first. */
         fail_unless (found == text_printf ("%s; %s", first, second) ||
-                (__i__ == CNN && found == text_printf ("%s; %s", second, first)),
+                (__i__ == CNN &&
+                    found == text_printf ("%s; %s", second, first)),
             "%s, %d wide, %d more a row: %s", formats[f], widths[w], extra,
             found);
       }
@@ -203,7 +204,8 @@ GST_END_TEST;
 
 GST_START_TEST (a_short_buffer_is_an_error)
 {
-  Harness *h = harness_new ("%s", square_detector (__i__ / 2, "max-in-flight=1"));
+  Harness *h =
+      harness_new ("%s", square_detector (__i__ / 2, "max-in-flight=1"));
 
   assert_equals_int (
       gst_harness_push (h->gst,

@@ -68,7 +68,8 @@ GST_START_TEST (every_format_and_layout)
     if (GST_VIDEO_INFO_N_PLANES (info) == 1)
       continue;
 
-    GstBuffer *frame = split_memory (new_spot_frame (h, muted), info->offset[1]);
+    GstBuffer *frame =
+        split_memory (new_spot_frame (h, muted), info->offset[1]);
 
     gst_buffer_add_video_meta_full (frame, 0, GST_VIDEO_INFO_FORMAT (info),
         info->width, info->height, GST_VIDEO_INFO_N_PLANES (info), info->offset,
@@ -84,7 +85,9 @@ GST_START_TEST (a_plane_may_span_memories)
   Harness *h = spot_harness_new ("");
 
   harness_set_video (h, "I420", 96, 64, "");
-  assert_true_colors (h, split_memory (new_spot_frame (h, muted), h->info.offset[2] + 101), "I420");
+  assert_true_colors (h,
+      split_memory (new_spot_frame (h, muted), h->info.offset[2] + 101),
+      "I420");
   harness_free (h);
 }
 GST_END_TEST;

@@ -108,7 +108,8 @@ GST_START_TEST (a_frozen_frame_gives_one_result)
   GstVideoInfo info = video_info ("NV12", 256, 192);
   g_autoptr (GstBuffer) photo = decode_photo (portrait, &info);
   Harness *h = harness_new_for (&info,
-      text_printf ("%s ! %s", __i__ ? on_backend ("cudapyramid", "") : "identity",
+      text_printf ("%s ! %s",
+          __i__ ? on_backend ("cudapyramid", "") : "identity",
           on_backend ("cudacnn", "max-in-flight=4")));
   DetObject alone = find_face (
       portrait, "NV12", 0.5, on_backend ("cudacnn", "max-in-flight=1"));

@@ -1,6 +1,7 @@
 /* How cudacnn finds its model, and what it says when it cannot. */
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 #include "engine/catalog/model-search.h"
 #include "engine/neural/neural-model.h"
@@ -40,6 +41,16 @@ GST_START_TEST (a_wrong_model_is_an_error_that_says_what_to_do)
 }
 GST_END_TEST;
 
+/* The larger YOLO networks are past the limit of other models' files. */
+GST_START_TEST (a_network_may_have_640_mebibytes)
+{
+  const gchar *path = temporary_file ("huge.onnx", "");
+
+  assert_equals_int (truncate (path, (640 << 20) + 1), 0);
+  assert_contains (start_error ("cudacnn", path), "the limit is 671088640");
+}
+GST_END_TEST;
+
 static gboolean
 is_installed (const gchar *name)
 {
@@ -64,7 +75,8 @@ GST_START_TEST (yunet_is_built_in_or_said_to_be_left_out)
   assert_contains (start_error ("cudahaar", "yunet"), "use it with cudacnn");
 #else
   if (!is_installed ("yunet"))
-    assert_contains (start_error ("cudacnn", "yunet"), "left out of this build");
+    assert_contains (
+        start_error ("cudacnn", "yunet"), "left out of this build");
 #endif
 }
 GST_END_TEST;
@@ -94,6 +106,7 @@ add_tests (TCase *tests)
   g_unsetenv ("GST_DETECT_MODEL_PATH");
   g_setenv ("XDG_DATA_HOME", "/nonexistent", TRUE);
   tcase_add_test (tests, a_wrong_model_is_an_error_that_says_what_to_do);
+  tcase_add_test (tests, a_network_may_have_640_mebibytes);
   tcase_add_test (tests, a_model_that_is_not_fetched_gives_the_command);
   tcase_add_test (tests, yunet_is_built_in_or_said_to_be_left_out);
   tcase_add_loop_test (

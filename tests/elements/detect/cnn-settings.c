@@ -105,9 +105,11 @@ GST_START_TEST (models_and_labels_change_between_two_frames)
 
   for (gint i = 0; i < 18; i++) {
     if (i % 6 == 0)
-      g_object_set (detector, "model", square_network (), "labels", "face", NULL);
+      g_object_set (
+          detector, "model", square_network (), "labels", "face", NULL);
     else if (i % 6 == 3)
-      g_object_set (detector, "model", colors_network (), "labels", "blue", NULL);
+      g_object_set (
+          detector, "model", colors_network (), "labels", "blue", NULL);
     push_target (h, 8 + i % 8 * 8, 8);
   }
   for (gint i = 0; i < 18; i++)

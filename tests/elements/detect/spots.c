@@ -62,8 +62,8 @@ new_spot_frame (Harness *h, const Spot *spots)
   fill (&frame, (DetBox){ 0, 0, h->info.width, h->info.height }, 0);
   for (const Spot *spot = spots; spot->color; spot++)
     fill (&frame,
-        (DetBox){
-            spot->x + TARGET / 4, spot->y + TARGET / 4, TARGET / 2, TARGET / 2 },
+        (DetBox){ spot->x + TARGET / 4, spot->y + TARGET / 4, TARGET / 2,
+            TARGET / 2 },
         spot->color);
   gst_video_frame_unmap (&frame);
   return buffer;
