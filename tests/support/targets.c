@@ -122,6 +122,9 @@ new_ground_frame (Harness *h)
   /* Whoever reads padding, alpha or chroma sees a strong pattern. */
   for (gsize i = 0; i < info->size; i++)
     bytes[i] = i * i * 37;
+  if (GST_VIDEO_INFO_FORMAT (info) == GST_VIDEO_FORMAT_I420_10LE)
+    for (gsize i = 1; i < info->size; i += 2)
+      bytes[i] &= 3;
 
   GstBuffer *buffer = gst_buffer_new_wrapped (bytes, info->size);
 
