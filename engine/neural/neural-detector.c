@@ -10,6 +10,8 @@
 
 /* Pixels a side. The motion gate sees a change in the mean of such a cell. */
 #define GATE_CELL 8
+/* In pixels. Sums of coordinates up to this fit in an integer. */
+#define FARTHEST 0x1p28f
 
 typedef struct {
   DetDetector parent;
@@ -141,7 +143,7 @@ move_to_frame (DetCandidate *box, const DetInput *input, gfloat min_side)
     *value = i % 2
         ? to_frame (*value, area->y, area->height, input->scaled.height)
         : to_frame (*value, area->x, area->width, input->scaled.width);
-    if (!(fabsf (*value) < G_MAXINT / 4))
+    if (!(fabsf (*value) < FARTHEST))
       return FALSE;
   }
   return MAX (box->right - box->left, box->bottom - box->top) >= min_side;
