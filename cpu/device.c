@@ -16,7 +16,7 @@ det_cpu_flags (void)
 #ifdef HAVE_AVX2
   if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma") &&
       __builtin_cpu_supports ("bmi2"))
-    return __builtin_cpu_supports ("avx512f") && g_strcmp0 (limit, "avx2") != 0
+    return __builtin_cpu_supports ("avx512dq") && g_strcmp0 (limit, "avx2") != 0
         ? DET_CPU_AVX2 | DET_CPU_AVX512
         : DET_CPU_AVX2;
 #endif

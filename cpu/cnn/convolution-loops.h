@@ -2,7 +2,8 @@
  * register, and runs have whole groups.
  *
  * The file that includes this defines the type Lanes, its number of LANES, and
- * all(), load_lanes(), store_lanes(), fused(), larger() and smaller().
+ * all(), load_lanes(), store_lanes(), fused(), larger() and smaller() first,
+ * and times_sigmoid() afterwards.
  */
 
 #pragma once
@@ -12,8 +13,6 @@
 
 #define BLOCK_GROUPS 2
 #define BLOCK_CHANNELS (BLOCK_GROUPS * LANES)
-
-typedef guint32 LaneBits __attribute__ ((vector_size (sizeof (Lanes))));
 
 /* Calls @function with the kind of @activation as a constant last argument. */
 #define SPECIALISE_FOR(activation, function, ...) \
@@ -37,30 +36,8 @@ clamp (Lanes value, float low, float high)
   return smaller (larger (value, all (low)), all (high));
 }
 
-/* e^-x is power * above / below. */
-typedef struct {
-  Lanes power, above, below;
-} WideDecay;
-
-DET_SPECIALISED WideDecay
-decay_of (Lanes value)
-{
-  Lanes x = clamp (value, -DET_EXP_LIMIT, DET_EXP_LIMIT);
-  Lanes rounded = fused (x, all (-1 / DET_LN_2), all (DET_EXP_ROUNDER));
-  Lanes r = fused (rounded - DET_EXP_ROUNDER, all (DET_LN_2), x);
-  Lanes even = fused (r, r, all (12));
-
-  return (WideDecay){ (Lanes) ((LaneBits) rounded << 23),
-    fused (r, all (-6), even), fused (r, all (6), even) };
-}
-
-DET_SPECIALISED Lanes
-times_sigmoid (Lanes factor, Lanes value)
-{
-  WideDecay decay = decay_of (value);
-
-  return factor * decay.below / fused (decay.power, decay.above, decay.below);
-}
+/* @factor / (1 + e^-@value), which each width finds in its own way. */
+DET_SPECIALISED Lanes times_sigmoid (Lanes factor, Lanes value);
 
 DET_SPECIALISED Lanes
 activate (DetActivationKind kind, float slope, Lanes value)

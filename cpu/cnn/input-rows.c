@@ -58,6 +58,28 @@ row_of (const DetPicture *picture, const DetComponent *component, gint y)
       (gssize) (y >> component->y_shift) * picture->strides[component->plane];
 }
 
+/* Scaling skips rows, so the processor cannot guess which come next. Unless it
+ * is inlined, GCC drops a function that only prefetches. */
+static inline __attribute__ ((always_inline)) void
+prefetch_row (const RowReader *self, gint y)
+{
+  const DetInput *input = self->input;
+  DetInputTap down =
+      det_input_tap (y, input->step_y, input->source.y, input->source.height);
+
+  for (gint i = 0; i < self->n_components; i++) {
+    const DetComponent *component = &self->picture->format.components[i];
+    const guint8 *upper = row_of (self->picture, component, down.first);
+    const guint8 *lower = row_of (self->picture, component, down.second);
+    gint last = self->taps[i].second[self->count - 1];
+
+    for (gint at = self->taps[i].first[0]; at <= last; at += DET_CACHE_LINE) {
+      __builtin_prefetch (upper + at, 0, 2);
+      __builtin_prefetch (lower + at, 0, 2);
+    }
+  }
+}
+
 static void
 read_row (const RowReader *self, gint y, float *pixels)
 {
@@ -81,6 +103,8 @@ read_row (const RowReader *self, gint y, float *pixels)
       det_interpolate_words (
           rows, self->taps[i], format->shift, self->count, self->components[i]);
   }
+  if (!self->one_to_one)
+    prefetch_row (self, y + 1);
   self->routines->to_rgb (input, self->components, self->count, pixels);
 }
 

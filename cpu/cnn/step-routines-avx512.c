@@ -15,6 +15,23 @@
 
 #include "cpu/cnn/convolution-loops.h"
 
+/* Scales 2^f, a polynomial within 3e-6 for f from 0 to 1, by the rest of the
+ * exponent. Scaling ends at 0 and at infinity, so nothing needs clamping. */
+DET_SPECIALISED Lanes
+times_sigmoid (Lanes factor, Lanes value)
+{
+  static const float terms[] = { 1.0000026f, 0.69300383f, 0.24144276f,
+    0.05201149f, 0.013534137f };
+  Lanes exponent = value * (-1 / DET_LN_2), power = all (terms[4]);
+  Lanes f =
+      _mm512_reduce_ps (exponent, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+
+  DET_UNROLLED
+  for (gint i = 3; i >= 0; i--)
+    power = fused (power, f, all (terms[i]));
+  return factor / (1 + _mm512_scalef_ps (power, exponent));
+}
+
 /* Cuts @run down to whole registers, and returns the channels after those. */
 static DetPixelRun
 split_off_rest (DetPixelRun *run)

@@ -115,9 +115,10 @@ void det_maximise_avx2 (const DetMaxima *maxima, const DetPixelRun *output);
 void det_combine_avx2 (const DetTerms *terms, const DetPixelRun *output);
 float det_exponentiate_avx2 (float *scores, gint count);
 
-/* All tables find e^-x as a fraction, so that a sigmoid needs one division in
- * all. With r = x + n ln 2 as near 0 as a whole n can bring it, that is
- * 2^n (12 - 6r + r^2) / (12 + 6r + r^2). The relative error is under 1e-5. */
+/* Portable C and AVX2 find e^-x as a fraction, so that a sigmoid needs one
+ * division in all. With r = x + n ln 2 as near 0 as a whole n can bring it,
+ * that is 2^n (12 - 6r + r^2) / (12 + 6r + r^2). The relative error is under
+ * 1e-5. */
 
 /* Of x, either way: far enough from infinity and from the subnormals. */
 #define DET_EXP_LIMIT 60.0f
