@@ -56,8 +56,9 @@ gst_detect_options_add_properties (gpointer klass, glong offset)
       "as not scanned",
       1, G_MAXINT, 1);
   GST_DETECT_PROPERTY (string, label, "label", "Label",
-      "The name given to the objects (NULL = face, eye or person for the "
-      "known models, else the stem of the model's file name)",
+      "The name given to all objects (NULL = a network's class names; face, "
+      "eye or person for the known models; else the stem of the model's file "
+      "name)",
       NULL);
   GST_DETECT_PROPERTY (enum, messages, "messages", "Messages",
       "Posts an element message of this name on the bus for every frame",
