@@ -20,7 +20,8 @@ engine_sources = files(
 
   'catalog/catalog.c', 'catalog/model-search.c',
 
-  'track/family.c', 'track/matcher.c', 'track/motion.c', 'track/sightings.c',
+  'track/family.c', 'track/lookalikes.c', 'track/matcher.c',
+  'track/motion.c', 'track/sightings.c',
   'track/track.c', 'track/tracker.c',
 
   'zones/passage.c', 'zones/saver.c', 'zones/shapes.c', 'zones/tally.c', 'zones/zones.c',

@@ -33,6 +33,20 @@ det_box_equal (const DetBox *a, const DetBox *b)
       a->height == b->height;
 }
 
+/* The least box that holds both. An empty one is left out. */
+static inline DetBox
+det_box_hull (DetBox a, DetBox b)
+{
+  gint left = MIN (a.x, b.x), top = MIN (a.y, b.y);
+
+  if (a.width == 0 || a.height == 0)
+    return b;
+  if (b.width == 0 || b.height == 0)
+    return a;
+  return (DetBox){ left, top, MAX (a.x + a.width, b.x + b.width) - left,
+    MAX (a.y + a.height, b.y + b.height) - top };
+}
+
 /* Cuts @box to @bounds. Returns FALSE, and leaves it, if nothing remains. */
 static inline gboolean
 det_box_clip (DetBox *box, const DetBox *bounds)

@@ -62,3 +62,33 @@ det_event_type_parse (const gchar *name, DetEventType *type)
   }
   return FALSE;
 }
+
+static GQuark *
+find_alias (DetObject *object, GQuark label)
+{
+  for (guint i = 0; i < object->n_aliases; i++) {
+    if (object->aliases[i] == label)
+      return &object->aliases[i];
+  }
+  return NULL;
+}
+
+void
+det_object_add_alias (DetObject *object, GQuark label)
+{
+  if (label != object->label && !find_alias (object, label) &&
+      object->n_aliases < DET_MAX_ALIASES)
+    object->aliases[object->n_aliases++] = label;
+}
+
+void
+det_object_relabel (DetObject *object, GQuark label)
+{
+  GQuark old = object->label, *alias = find_alias (object, label);
+
+  object->label = label;
+  if (alias)
+    *alias = old;
+  else
+    det_object_add_alias (object, old);
+}

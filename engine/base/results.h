@@ -7,6 +7,7 @@
 #include "engine/base/plain.h"
 
 #define DET_NONE (-1)
+#define DET_MAX_ALIASES 4
 
 typedef struct {
   gdouble x, y;
@@ -24,7 +25,19 @@ typedef struct {
   gboolean predicted;
   guint n_landmarks;
   DetPoint landmarks[DET_MAX_LANDMARKS]; /* in frame pixels */
+  gboolean neural; /* a network found it */
+  /* What else its detector called it, before the tracker chose one label. */
+  guint n_aliases;
+  GQuark aliases[DET_MAX_ALIASES];
+  /* Around the duplicates that the tracker has just removed for it, or empty.
+   * On a buffer this becomes part of its overhang. */
+  DetBox absorbed;
 } DetObject;
+
+/* Does nothing if @label is its label or one of its aliases already. */
+void det_object_add_alias (DetObject *object, GQuark label);
+/* The old label becomes an alias. */
+void det_object_relabel (DetObject *object, GQuark label);
 
 typedef enum {
   DET_EVENT_TRACK_START,

@@ -65,7 +65,8 @@ was_searched_for (const DetResults *results, GQuark label)
   for (guint i = 0; i < results->objects->len; i++) {
     const DetObject *object = &g_array_index (results->objects, DetObject, i);
 
-    if (!object->predicted && (!label || object->label == label))
+    if (!object->predicted && !object->neural &&
+        (!label || object->label == label))
       return TRUE;
   }
   return FALSE;
@@ -93,6 +94,19 @@ is_chosen (const DetPrivacySettings *settings, GQuark label)
       return TRUE;
   }
   return settings->n_labels == 0;
+}
+
+/* The label under which @object is to be hidden, or 0. */
+static GQuark
+chosen_label (const DetPrivacySettings *settings, const DetObject *object)
+{
+  if (is_chosen (settings, object->label))
+    return object->label;
+  for (guint i = 0; i < object->n_aliases; i++) {
+    if (is_chosen (settings, object->aliases[i]))
+      return object->aliases[i];
+  }
+  return 0;
 }
 
 static gdouble
@@ -228,11 +242,11 @@ det_privacy_update (DetPrivacy *privacy, const DetPrivacySettings *settings,
   for (guint i = 0; i < results->objects->len; i++) {
     const DetObject *object = &g_array_index (results->objects, DetObject, i);
     const DetBox *box = &object->box;
-    Held new = { object->label, make_extent (box->x, box->width, size.width),
+    Held new = { chosen_label (settings, object), make_extent (box->x, box->width, size.width),
       make_extent (box->y, box->height, size.height), seconds, privacy->frame,
       TRUE };
 
-    if (!is_chosen (settings, object->label) || !box->width || !box->height)
+    if (!new.label || !box->width || !box->height)
       continue;
     if (object->predicted)
       cover (privacy, &new, settings->margin, size);

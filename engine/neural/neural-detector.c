@@ -206,6 +206,7 @@ make_object (const NeuralDetector *self, const DetSearch *search,
     .score = box->confidence,
     .neighbors = count,
     .track = DET_NONE,
+    .neural = TRUE,
   };
 
   if (self->network->heads.heads[0].landmarks.tensor != DET_NO_TENSOR)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/track/lookalikes.h"
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static gdouble
@@ -49,9 +51,9 @@ most_confident_pointer_first (gconstpointer first, gconstpointer second)
 }
 
 static gint
-compare_to_place (const DetSighting *sighting, GQuark label, gdouble x)
+compare_to_place (const DetSighting *sighting, GQuark group, gdouble x)
 {
-  return sighting->label != label ? COMPARE (sighting->label, label)
+  return sighting->group != group ? COMPARE (sighting->group, group)
                                   : COMPARE (sighting->pose.centre[0], x);
 }
 
@@ -60,7 +62,7 @@ compare_places (gconstpointer first, gconstpointer second)
 {
   const DetSighting *other = second;
 
-  return compare_to_place (first, other->label, other->pose.centre[0]);
+  return compare_to_place (first, other->group, other->pose.centre[0]);
 }
 
 gboolean
@@ -74,7 +76,7 @@ det_sightings_collect (
     const DetObject *object = &g_array_index (objects, DetObject, i);
 
     if (object->box.width > 0 && object->box.height > 0) {
-      DetSighting sighting = { i, object->label, object->box,
+      DetSighting sighting = { i, det_lookalikes_group_of (object), object->box,
         det_pose_from_box (&object->box), object->confidence,
         .original = DET_NONE };
 
@@ -91,7 +93,7 @@ det_sightings_collect (
 }
 
 static guint
-count_before (const GArray *sightings, GQuark label, gdouble x)
+count_before (const GArray *sightings, GQuark group, gdouble x)
 {
   guint low = 0, high = sightings->len;
 
@@ -99,7 +101,7 @@ count_before (const GArray *sightings, GQuark label, gdouble x)
     guint middle = (low + high) / 2;
 
     if (compare_to_place (
-            &g_array_index (sightings, DetSighting, middle), label, x) < 0)
+            &g_array_index (sightings, DetSighting, middle), group, x) < 0)
       low = middle + 1;
     else
       high = middle;
@@ -109,14 +111,14 @@ count_before (const GArray *sightings, GQuark label, gdouble x)
 
 DetSightingSpan
 det_sightings_near (
-    const GArray *sightings, GQuark label, gdouble x, gdouble reach)
+    const GArray *sightings, GQuark group, gdouble x, gdouble reach)
 {
   DetSighting *all = (DetSighting *) sightings->data;
 
   if (sightings->len == 0)
     return (DetSightingSpan){ NULL, NULL };
-  return (DetSightingSpan){ all + count_before (sightings, label, x - reach),
-    all + count_before (sightings, label, nextafter (x + reach, INFINITY)) };
+  return (DetSightingSpan){ all + count_before (sightings, group, x - reach),
+    all + count_before (sightings, group, nextafter (x + reach, INFINITY)) };
 }
 
 void
@@ -137,7 +139,7 @@ det_sightings_mark_duplicates (
     if (best->original != DET_NONE)
       continue;
     /* A box whose centre is farther away is too wide to overlap so much. */
-    near = det_sightings_near (sightings, best->label, best->pose.centre[0],
+    near = det_sightings_near (sightings, best->group, best->pose.centre[0],
         best->box.width / (2 * max_overlap));
     for (DetSighting *other = near.begin; other != near.end; other++) {
       gdouble overlap;

@@ -8,7 +8,7 @@
 
 typedef struct {
   guint object; /* an index into the frame's objects */
-  GQuark label;
+  GQuark group; /* its label, or what it shares with its lookalikes */
   DetBox box;
   DetPose pose;
   gdouble confidence;
@@ -28,14 +28,14 @@ typedef struct {
 gboolean det_sightings_collect (
     GArray *sightings, const GArray *objects, guint max_count);
 
-/* Marks each box that overlaps a more confident one of its label by more than
+/* Marks each box that overlaps a more confident one of its group by more than
  * @max_overlap. @scratch is an array of pointers. */
 void det_sightings_mark_duplicates (
     GArray *sightings, gdouble max_overlap, GPtrArray *scratch);
 
-/* Those with @label whose centres are within @reach of the column @x. */
+/* Those of @group whose centres are within @reach of the column @x. */
 DetSightingSpan det_sightings_near (
-    const GArray *sightings, GQuark label, gdouble x, gdouble reach);
+    const GArray *sightings, GQuark group, gdouble x, gdouble reach);
 
 /* The area of the intersection over that of the union. */
 gdouble det_box_overlap (const DetBox *a, const DetBox *b);

@@ -43,7 +43,9 @@ record (DetTrack *track, DetSighting *sighting, const DetObject *object)
 {
   sighting->taken = track->seen = TRUE;
   track->object = sighting->object;
+  track->group = sighting->group;
   track->last = *object;
+  det_object_relabel (&track->last, det_ballot_cast (&track->ballot, object));
   track->last_pose = sighting->pose;
   track->hits++;
   track->misses = 0;
@@ -181,7 +183,7 @@ det_track_distance_to_heir (const DetTrack *track, const DetTrack *candidate)
   const DetPose *course = &track->old_course.pose;
   gdouble distance = INFINITY;
 
-  if (track->id == DET_NONE || track->last.label != candidate->last.label)
+  if (track->id == DET_NONE || track->group != candidate->group)
     return distance;
   if (track->object == DET_NONE && track->unseen > candidate->watched)
     distance = det_pose_detour (

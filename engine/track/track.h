@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/track/lookalikes.h"
 #include "engine/track/sightings.h"
 
 typedef struct {
@@ -17,7 +18,9 @@ typedef struct {
 typedef struct {
   gint64 id; /* DET_NONE while it is only a candidate */
   DetMotion motion;
-  DetObject last; /* as the detector reported it */
+  GQuark group; /* of its sightings */
+  DetBallot ballot;
+  DetObject last; /* as the detector reported it, with the ballot's label */
   DetPose last_pose;
   gint64 parent_track;
   guint64 hits;

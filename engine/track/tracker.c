@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/base/box.h"
 #include "engine/track/family.h"
 #include "engine/track/matcher.h"
 
@@ -136,7 +137,7 @@ take_repeats (DetTracker *tracker)
     DetTrack *track = DET_TRACK (tracker->tracks, i);
     const DetBox *box = &track->last.box;
     DetSightingSpan near = det_sightings_near (
-        tracker->sightings, track->last.label, track->last_pose.centre[0], 0);
+        tracker->sightings, track->group, track->last_pose.centre[0], 0);
 
     for (DetSighting *repeat = near.begin; repeat != near.end; repeat++) {
       if (is_free (repeat) && memcmp (&repeat->box, box, sizeof *box) == 0) {
@@ -156,7 +157,7 @@ offer_sightings (DetTracker *tracker, guint row, const DetTrack *track)
       track->id == DET_NONE ? CANDIDATE_COST : 0,
       track->misses == 0 ? LEAST_FIT : 0);
   DetSightingSpan near = det_sightings_near (tracker->sightings,
-      track->last.label, forecast.pose.centre[0], forecast.reach);
+      track->group, forecast.pose.centre[0], forecast.reach);
 
   for (DetSighting *sighting = near.begin; sighting != near.end; sighting++) {
     if (is_free (sighting) && det_forecast_reaches (&forecast, &sighting->pose))
@@ -173,7 +174,7 @@ miss (DetTracker *tracker, DetTrack *track)
 {
   DetBox box = det_pose_to_box (&track->motion.pose);
   DetSightingSpan near = det_sightings_near (tracker->sightings,
-      track->last.label, track->motion.pose.centre[0], box.width);
+      track->group, track->motion.pose.centre[0], box.width);
 
   track->misses++;
   if (track->id == DET_NONE)
@@ -215,7 +216,7 @@ static gboolean
 is_part_of_another (const DetTracker *tracker, const DetSighting *sighting)
 {
   DetSightingSpan near = det_sightings_near (tracker->sightings,
-      sighting->label, sighting->pose.centre[0], sighting->box.width);
+      sighting->group, sighting->pose.centre[0], sighting->box.width);
 
   for (const DetSighting *other = near.begin; other != near.end; other++) {
     if (other->taken &&
@@ -306,11 +307,15 @@ report (DetTracker *tracker, DetTrack *track)
     track->object = objects->len;
     track->last.id = tracker->next_object_id++;
     track->last.parent = DET_NONE;
+    track->last.absorbed = (DetBox){ 0 };
     g_array_append_val (objects, track->last);
   }
   object = OBJECT (tracker, track->object);
   object->track = track->id;
   object->predicted = predicted;
+  det_object_relabel (object, track->last.label);
+  if (predicted)
+    object->n_landmarks = 0;
   if (use_filter)
     object->box = det_pose_to_box (&track->motion.pose);
 }
@@ -331,6 +336,26 @@ clear_tracks (DetTracker *tracker)
       *OBJECT (tracker, n_kept++) = *object;
   }
   g_array_set_size (tracker->results->objects, n_kept);
+}
+
+/* A network's box answers for its duplicates, so that whatever was to be hidden
+ * under their labels still is. */
+static void
+absorb_duplicates (DetTracker *tracker)
+{
+  for (guint i = 0; i < tracker->sightings->len; i++) {
+    const DetSighting *sighting = SIGHTING (tracker, i);
+    const DetObject *duplicate = OBJECT (tracker, sighting->object);
+    DetObject *heir;
+
+    if (sighting->original == DET_NONE || !duplicate->neural)
+      continue;
+    heir = OBJECT (tracker, SIGHTING (tracker, sighting->original)->object);
+    heir->absorbed = det_box_hull (heir->absorbed, duplicate->box);
+    det_object_add_alias (heir, duplicate->label);
+    for (guint j = 0; j < duplicate->n_aliases; j++)
+      det_object_add_alias (heir, duplicate->aliases[j]);
+  }
 }
 
 static void
@@ -367,6 +392,7 @@ det_tracker_update (DetTracker *tracker, const DetTrackerSettings *settings,
       tracker->sightings, results->objects, DET_TRACKER_MAX_OBJECTS);
   det_sightings_mark_duplicates (
       tracker->sightings, settings->max_overlap, tracker->scratch);
+  absorb_duplicates (tracker);
   resize (tracker, frame);
   advance (tracker, seconds);
   if (!results->scanned)

@@ -8,6 +8,32 @@ describe_box (const gchar *name, const DetBox *box)
       box->height, NULL);
 }
 
+static void
+append_number (GValue *array, gdouble number)
+{
+  GValue value = G_VALUE_INIT;
+
+  g_value_set_double (g_value_init (&value, G_TYPE_DOUBLE), number);
+  gst_value_array_append_and_take_value (array, &value);
+}
+
+static void
+set_landmarks (GstStructure *item, const DetObject *object)
+{
+  GValue points = G_VALUE_INIT;
+
+  gst_value_array_init (&points, object->n_landmarks);
+  for (guint i = 0; i < object->n_landmarks; i++) {
+    GValue point = G_VALUE_INIT;
+
+    gst_value_array_init (&point, 2);
+    append_number (&point, object->landmarks[i].x);
+    append_number (&point, object->landmarks[i].y);
+    gst_value_array_append_and_take_value (&points, &point);
+  }
+  gst_structure_take_value (item, "landmarks", &points);
+}
+
 static GstStructure *
 describe_object (const DetObject *object)
 {
@@ -19,6 +45,8 @@ describe_object (const DetObject *object)
       G_TYPE_UINT, object->neighbors, NULL);
   if (object->parent != DET_NONE)
     gst_structure_set (item, "parent", G_TYPE_INT, object->parent, NULL);
+  if (object->n_landmarks > 0)
+    set_landmarks (item, object);
   return item;
 }
 

@@ -65,6 +65,19 @@ append_real (GString *line, const gchar *lead, gdouble value)
                        : "null");
 }
 
+/* To a hundredth of a pixel. */
+static void
+append_landmarks (GString *line, const DetObject *object)
+{
+  for (guint i = 0; i < object->n_landmarks; i++) {
+    append_real (line, i ? "],[" : ",\"landmarks\":[[",
+        round (object->landmarks[i].x * 100) / 100);
+    append_real (line, ",", round (object->landmarks[i].y * 100) / 100);
+  }
+  if (object->n_landmarks > 0)
+    g_string_append (line, "]]");
+}
+
 static void
 append_object (GString *line, gconstpointer item)
 {
@@ -85,6 +98,7 @@ append_object (GString *line, gconstpointer item)
     append_integer (line, ",\"track\":", object->track);
   if (object->predicted)
     g_string_append (line, ",\"predicted\":true");
+  append_landmarks (line, object);
 }
 
 static void

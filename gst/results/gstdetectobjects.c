@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "gst/results/gstdetectanalytics.h"
-#include "gst/results/gstdetectinventory.h"
+#include "gst/results/gstdetectextras.h"
 #include "gst/results/gstdetectmeta.h"
 #include "gst/results/gstdetectresults.h"
 
@@ -89,6 +89,11 @@ update_entry (Inventory *inventory, Entry *entry, const GstVideoInfo *info,
     if (entry->roi)
       write_detection (entry->roi, info, object);
   }
+  if (object->absorbed.width > 0)
+    entry->overhang = fmax (entry->overhang,
+        find_overhang (cut_to_frame (object->absorbed, info),
+            cut_to_frame (object->box, info)));
+  inventory->analytics_stale |= entry->object.label != object->label;
   entry->object = *object;
   entry->kept = TRUE;
 }
@@ -206,6 +211,7 @@ store (Inventory *inventory, GstBuffer *buffer, const GstVideoInfo *info,
   store_rois (inventory, buffer, info);
   store_analytics (inventory, buffer, meta);
   store_details (inventory, meta);
+  gst_detect_extras_store (inventory, meta, info);
   gst_buffer_foreach_meta (buffer, remove_unless_kept, inventory);
 }
 
@@ -219,6 +225,7 @@ gst_detect_results_add_objects (GstBuffer *buffer, const GstVideoInfo *info,
   GstStructure *meta = gst_detect_meta_edit (buffer);
   g_auto (Inventory) inventory = gst_detect_inventory_take (buffer);
 
+  gst_detect_extras_read (&inventory, meta, info);
   for (guint i = 0; i < n_objects; i++)
     add_entry (&inventory, &objects[i]);
   store (&inventory, buffer, info, meta);

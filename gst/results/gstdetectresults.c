@@ -1,6 +1,6 @@
 #include "gst/results/gstdetectresults.h"
 
-#include "gst/results/gstdetectinventory.h"
+#include "gst/results/gstdetectextras.h"
 #include "gst/results/gstdetectmeta.h"
 
 /* A GstStructure refuses a string that is not UTF-8. */
@@ -21,10 +21,11 @@ get_text (const GstStructure *structure, const gchar *field)
 }
 
 static void
-read_objects (GstBuffer *buffer, GArray *objects)
+read_objects (GstBuffer *buffer, const GstVideoInfo *info, GArray *objects)
 {
   g_auto (Inventory) inventory = gst_detect_inventory_take (buffer);
 
+  gst_detect_extras_read (&inventory, gst_detect_get_results (buffer), info);
   for (guint i = 0; i < inventory.entries->len; i++)
     g_array_append_val (objects, entry_at (&inventory, i)->object);
 }
@@ -223,7 +224,7 @@ gst_detect_results_read (
 
   det_results_clear (results);
   results->scanned = TRUE;
-  read_objects (buffer, results->objects);
+  read_objects (buffer, info, results->objects);
   if (!meta)
     return;
 

@@ -4,7 +4,7 @@ results_deps = [engine_dep, gst_deps, analytics_dep]
 
 # A library, so that tests can put results on buffers too.
 results_dep = declare_dependency(
-  link_with: static_library('results', 'gstdetectinventory.c',
+  link_with: static_library('results', 'gstdetectextras.c', 'gstdetectinventory.c',
     'gstdetectmeta.c', 'gstdetectobjects.c', 'gstdetectresults.c',
     analytics_dep.found() ? 'gstdetectanalytics.c' : 'gstdetectanalytics-absent.c',
     dependencies: results_deps,

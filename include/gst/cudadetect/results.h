@@ -25,6 +25,14 @@ G_BEGIN_DECLS
 #define GST_DETECT_FIELD_SCANNED "scanned"
 /* GVariant: an array of GstDetectDetails, by rising id */
 #define GST_DETECT_FIELD_OBJECTS "objects"
+/* GVariant: an array of GstDetectLandmarkSet, by rising id */
+#define GST_DETECT_FIELD_LANDMARK_SETS "landmark-sets"
+/* GVariant: an array of GstDetectLandmark, which those sets divide up */
+#define GST_DETECT_FIELD_LANDMARKS "landmarks"
+/* GVariant: an array of GstDetectAlias */
+#define GST_DETECT_FIELD_ALIASES "aliases"
+/* GVariant "ai": the ids of the objects that a neural network found */
+#define GST_DETECT_FIELD_NEURAL "neural"
 /* GVariant: an array of GstDetectKeypoint */
 #define GST_DETECT_FIELD_KEYPOINTS "keypoints"
 /* GstValueArray of GST_DETECT_EVENT_NAME structures */
@@ -60,6 +68,30 @@ typedef struct {
   gint32 analytics_id; /* of its GstAnalytics detection entry, or -1 */
   guint8 predicted; /* 1 if only the tracker expects the object here */
 } GstDetectDetails;
+
+/* A label that the detector gave an object to which the tracker gave another.
+ * Whatever hides objects by label should heed these too. */
+#define GST_DETECT_ALIAS_VARIANT "(iu)"
+typedef struct {
+  gint32 id; /* of the region of interest */
+  GQuark label;
+} GstDetectAlias;
+
+#define GST_DETECT_LANDMARK_VARIANT "(dd)"
+typedef struct {
+  gdouble x, y; /* in fractions of the frame; may lie a little outside it */
+} GstDetectLandmark;
+
+#define GST_DETECT_LANDMARK_SET_VARIANT "(dddddiuuu)"
+typedef struct {
+  /* The region of interest, in fractions of the frame, and the frame's display
+   * aspect ratio, when the landmarks were written. */
+  gdouble x, y, width, height;
+  gdouble aspect;
+  gint32 id; /* of the region of interest */
+  guint32 first, n_landmarks;
+  guint32 reserved;
+} GstDetectLandmarkSet;
 
 #define GST_DETECT_KEYPOINT_VARIANT "(ddddi)"
 typedef struct {
@@ -115,6 +147,61 @@ gst_detect_get_details (
       high = middle;
   }
   return NULL;
+}
+
+/* The display aspect ratio of a frame. */
+static inline gdouble
+gst_detect_get_aspect (const GstVideoInfo *info)
+{
+  return (gdouble) info->width * info->par_n / info->height / info->par_d;
+}
+
+/* Whether the frame has at most been scaled since @set was written. A crop, a
+ * turn or a border changes its shape, or moves @roi by more than rounding. */
+static inline gboolean
+gst_detect_landmarks_are_current (const GstDetectLandmarkSet *set,
+    const GstVideoRegionOfInterestMeta *roi, const GstVideoInfo *info)
+{
+  gdouble across = 2 + roi->w / 20.0, down = 2 + roi->h / 20.0;
+
+  return ABS (gst_detect_get_aspect (info) / set->aspect - 1) <= 0.01 &&
+      ABS (set->x * info->width - roi->x) <= across &&
+      ABS (set->width * info->width - roi->w) <= across &&
+      ABS (set->y * info->height - roi->y) <= down &&
+      ABS (set->height * info->height - roi->h) <= down;
+}
+
+/* The landmarks of @roi on a frame of @info, or NULL if it has none or they no
+ * longer fit. A face has five: its right eye, left eye, nose, and the right and
+ * left corners of its mouth. */
+static inline const GstDetectLandmark *
+gst_detect_get_landmarks (const GstStructure *results,
+    const GstVideoRegionOfInterestMeta *roi, const GstVideoInfo *info,
+    gsize *n_landmarks)
+{
+  gsize low = 0, high, n_sets, n_all;
+  const GstDetectLandmarkSet *sets =
+      (const GstDetectLandmarkSet *) gst_detect_get_array (
+          results, GST_DETECT_FIELD_LANDMARK_SETS, sizeof *sets, &n_sets);
+  const GstDetectLandmark *all =
+      (const GstDetectLandmark *) gst_detect_get_array (
+          results, GST_DETECT_FIELD_LANDMARKS, sizeof *all, &n_all);
+
+  for (high = n_sets; low < high;) {
+    gsize middle = (low + high) / 2;
+
+    if (sets[middle].id < roi->id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  *n_landmarks = 0;
+  if (low == n_sets || sets[low].id != roi->id ||
+      !gst_detect_get_details (results, roi) ||
+      !gst_detect_landmarks_are_current (&sets[low], roi, info))
+    return NULL;
+  *n_landmarks = sets[low].n_landmarks;
+  return all + sets[low].first;
 }
 
 G_END_DECLS
