@@ -1,9 +1,9 @@
 """The CLEAR MOT and identity measures, as MOTChallenge defines them."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from motchallenge import Label, overlap
+from motchallenge import Box, Label, overlap
 from scipy.optimize import linear_sum_assignment
 
 MIN_OVERLAP = 0.5
@@ -19,6 +19,22 @@ class Score(NamedTuple):
     false_boxes: int
     misses: int
     switches: int
+
+
+def tracks_of(records: list[Any]) -> Frames:
+    """The boxes that have a track, from the lines of detectjson."""
+    return {
+        record["frame"]: [
+            Label(found["track"], Box(*(found[key] for key in "xywh")), found["confidence"])
+            for found in record["objects"] if "track" in found
+        ]
+        for record in records
+    }
+
+
+def describe(result: Score) -> str:
+    return (f"MOTA {result.mota:.1f}, IDF1 {result.idf1:.1f}: {result.false_boxes} false boxes, "
+            f"{result.misses} misses, {result.switches} switches")
 
 
 def best_pairs(gains: dict[Pair, float]) -> list[Pair]:
