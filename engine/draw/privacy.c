@@ -242,7 +242,8 @@ det_privacy_update (DetPrivacy *privacy, const DetPrivacySettings *settings,
   for (guint i = 0; i < results->objects->len; i++) {
     const DetObject *object = &g_array_index (results->objects, DetObject, i);
     const DetBox *box = &object->box;
-    Held new = { chosen_label (settings, object), make_extent (box->x, box->width, size.width),
+    Held new = { chosen_label (settings, object),
+      make_extent (box->x, box->width, size.width),
       make_extent (box->y, box->height, size.height), seconds, privacy->frame,
       TRUE };
 

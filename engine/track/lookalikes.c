@@ -1,5 +1,9 @@
 #include "engine/track/lookalikes.h"
 
+/* A class takes over with these times the leader's votes, so that a label does
+ * not flicker between two that are level. */
+#define OUTVOTING 1.5
+
 /* Only classes that never share a place, as a rider and a bicycle do. */
 static const struct {
   const gchar *name;
@@ -54,15 +58,14 @@ det_lookalikes_group_of (const DetObject *object)
 GQuark
 det_ballot_cast (DetBallot *ballot, const DetObject *object)
 {
-  guint leader;
-  const Lookalikes *group = find_group (object, &leader);
+  guint member;
+  const Lookalikes *group = find_group (object, &member);
 
   if (!group)
     return object->label;
-  ballot->votes[leader] += object->confidence;
-  for (guint i = 0; i < DET_MAX_LOOKALIKES; i++) {
-    if (ballot->votes[i] > ballot->votes[leader])
-      leader = i;
-  }
-  return group->labels[leader];
+  ballot->votes[member] += object->confidence;
+  if (ballot->votes[member] > OUTVOTING * ballot->votes[ballot->leader] ||
+      ballot->votes[ballot->leader] == 0)
+    ballot->leader = member;
+  return group->labels[ballot->leader];
 }

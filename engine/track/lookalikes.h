@@ -10,6 +10,7 @@
 /* The confidence that each class of a group has gathered. */
 typedef struct {
   gdouble votes[DET_MAX_LOOKALIKES];
+  guint leader;
 } DetBallot;
 
 /* The same for all boxes that may be one object. That is the label itself,

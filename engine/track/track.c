@@ -11,6 +11,10 @@ static const gdouble DOUBTFUL_HITS = 2;
 static const gdouble TELLING_MOVE = 1;
 static const gdouble MOVING_CONFIDENCE = 0.5;
 
+/* A network scores clutter higher than a window detector does: a signpost can
+ * hold 0.55 for minutes. So its boxes need these times the odds to start. */
+static const gdouble NEURAL_START_ODDS = 1.7;
+
 /* What a box's variance gains if it has no confidence, and if it also covers a
  * missed track, as a box around two objects does. */
 static const gdouble WEAK_DOUBT = 2;
@@ -25,17 +29,32 @@ static const gdouble COURSE_TOLERANCE = 0.7;
 
 /* No box is predicted once the centre is less certain than this, in sizes. */
 static const gdouble MAX_UNCERTAINTY = 0.5;
+/* A network seldom misses what is in view, so a longer gap means that its
+ * object is hidden or gone. */
+static const gdouble MAX_NEURAL_UNCERTAINTY = 0.3;
 /* A missed object has left when less of it than this is in the frame. */
 static const gdouble LEAST_IN_FRAME = 0.5;
 
 /* Any detector misses an object once. */
 #define FORGIVEN_MISSES 1
 
+static gdouble
+start_confidence_of (
+    const DetObject *object, const DetTrackerSettings *settings)
+{
+  gdouble start = settings->start_confidence;
+
+  return object->neural
+      ? NEURAL_START_ODDS * start / (NEURAL_START_ODDS * start + (1 - start))
+      : start;
+}
+
 gboolean
 det_track_can_start (
-    const DetSighting *sighting, const DetTrackerSettings *settings)
+    const DetObject *object, const DetTrackerSettings *settings)
 {
-  return sighting->confidence >= MOVING_CONFIDENCE * settings->start_confidence;
+  return object->confidence >=
+      MOVING_CONFIDENCE * start_confidence_of (object, settings);
 }
 
 static void
@@ -140,9 +159,9 @@ is_credible (const DetTrack *track, gdouble start_confidence)
 static guint
 hits_needed (const DetTrack *track, const DetTrackerSettings *settings)
 {
-  gdouble doubt = track->belief > settings->start_confidence
-      ? (1 - track->belief) / (1 - settings->start_confidence)
-      : track->belief < 1;
+  gdouble start = start_confidence_of (&track->last, settings);
+  gdouble doubt = track->belief > start ? (1 - track->belief) / (1 - start)
+                                        : track->belief < 1;
 
   return settings->min_hits + (guint) (DOUBTFUL_HITS * doubt);
 }
@@ -152,7 +171,8 @@ det_track_judge (DetTrack *track, const DetTrackerSettings *settings)
 {
   gboolean is_candidate = track->id == DET_NONE;
 
-  if (!track->seen || !is_credible (track, settings->start_confidence))
+  if (!track->seen ||
+      !is_credible (track, start_confidence_of (&track->last, settings)))
     return FALSE;
   if (is_candidate && track->hits < hits_needed (track, settings))
     return FALSE;
@@ -206,7 +226,12 @@ gboolean
 det_track_can_predict (
     const DetTrack *track, DetSize frame, gdouble max_seconds)
 {
+  /* Between scans nothing has been missed. */
+  gdouble max_uncertainty = track->last.neural && track->misses > 0
+      ? MAX_NEURAL_UNCERTAINTY
+      : MAX_UNCERTAINTY;
+
   return track->unseen <= fmin (max_seconds, track->watched) &&
-      det_motion_uncertainty (&track->motion) <= MAX_UNCERTAINTY &&
+      det_motion_uncertainty (&track->motion) <= max_uncertainty &&
       is_in_frame (track, frame);
 }

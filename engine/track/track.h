@@ -46,7 +46,7 @@ typedef struct {
 #define DET_TRACK(tracks, i) (&g_array_index (tracks, DetTrack, i))
 
 gboolean det_track_can_start (
-    const DetSighting *sighting, const DetTrackerSettings *settings);
+    const DetObject *object, const DetTrackerSettings *settings);
 
 /* Both take @sighting, which is of @object. */
 DetTrack det_track_start (DetSighting *sighting, const DetObject *object);

@@ -156,8 +156,8 @@ offer_sightings (DetTracker *tracker, guint row, const DetTrack *track)
   DetForecast forecast = det_motion_forecast (&track->motion,
       track->id == DET_NONE ? CANDIDATE_COST : 0,
       track->misses == 0 ? LEAST_FIT : 0);
-  DetSightingSpan near = det_sightings_near (tracker->sightings,
-      track->group, forecast.pose.centre[0], forecast.reach);
+  DetSightingSpan near = det_sightings_near (tracker->sightings, track->group,
+      forecast.pose.centre[0], forecast.reach);
 
   for (DetSighting *sighting = near.begin; sighting != near.end; sighting++) {
     if (is_free (sighting) && det_forecast_reaches (&forecast, &sighting->pose))
@@ -173,8 +173,8 @@ static void
 miss (DetTracker *tracker, DetTrack *track)
 {
   DetBox box = det_pose_to_box (&track->motion.pose);
-  DetSightingSpan near = det_sightings_near (tracker->sightings,
-      track->group, track->motion.pose.centre[0], box.width);
+  DetSightingSpan near = det_sightings_near (tracker->sightings, track->group,
+      track->motion.pose.centre[0], box.width);
 
   track->misses++;
   if (track->id == DET_NONE)
@@ -235,7 +235,8 @@ start_candidates (DetTracker *tracker)
     DetTrack track;
 
     if (!is_free (sighting) ||
-        !det_track_can_start (sighting, &tracker->settings) ||
+        !det_track_can_start (
+            OBJECT (tracker, sighting->object), &tracker->settings) ||
         is_part_of_another (tracker, sighting))
       continue;
     if (tracker->tracks->len == DET_TRACKER_MAX_TRACKS)
@@ -284,6 +285,8 @@ confirm (DetTracker *tracker, DetTrack *candidate)
   }
   predecessor = DET_TRACK (tracker->tracks, index);
   candidate->id = predecessor->id;
+  candidate->ballot = predecessor->ballot;
+  det_object_relabel (&candidate->last, predecessor->last.label);
   if (predecessor->object == DET_NONE)
     det_track_retire (predecessor);
   else

@@ -207,6 +207,24 @@ det_zones_set_shapes (DetZones *zones, GArray *shapes)
   zones->n_counters = shapes->len;
 }
 
+/* The tracker may change its mind about a network's object. It leaves the zones
+ * that do not take its new label, and is new to the shapes that now do. */
+static void
+relabel (DetZones *zones, Visitor *visitor, GQuark label)
+{
+  for (guint i = 0; i < zones->n_counters; i++) {
+    const DetShape *shape = zones->counters[i].shape;
+    gboolean wanted = det_shape_takes_label (shape, label);
+
+    if (wanted == visitor->visits[i].wanted)
+      continue;
+    if (!shape->is_line)
+      end_visit (zones, visitor, i);
+    visitor->visits[i] = (Visit){ .wanted = wanted };
+  }
+  visitor->label = label;
+}
+
 static Visitor *
 greet (DetZones *zones, const DetObject *object)
 {
@@ -214,6 +232,8 @@ greet (DetZones *zones, const DetObject *object)
 
   if (visitor) {
     g_queue_unlink (&zones->by_age, &visitor->link);
+    if (object->neural && object->label != visitor->label)
+      relabel (zones, visitor, object->label);
   } else {
     visitor = g_new0 (Visitor, 1);
     visitor->track = object->track;

@@ -237,8 +237,102 @@ GST_START_TEST (every_format_keeps_its_colors_and_loses_its_detail)
 GST_END_TEST;
 
 static void
+add_from_network (GstBuffer *frame, const GstVideoInfo *info,
+    const gchar *label, DetBox box, gdouble confidence)
+{
+  DetObject object = make_object (label, box.x, box.y, box.width, box.height);
+
+  object.neural = TRUE;
+  object.confidence = confidence;
+  gst_detect_results_add_objects (frame, info, &object, 1);
+}
+
+static Harness *
+new_tracking_hider (const gchar *label, const GstVideoInfo *info)
+{
+  return harness_new_for (info,
+      text_printf ("detecttrack ! overlay mode=fill margin=0 hold-seconds=0 "
+                   "labels=%s",
+          label));
+}
+
+GST_START_TEST (a_duplicate_of_another_class_stays_hidden)
+{
+  GstVideoInfo info = video_info ("GRAY8", 200, 120);
+  Harness *h = new_tracking_hider ("truck", &info);
+  DetBox car = { 40, 40, 60, 40 }, truck = { 40, 30, 72, 50 };
+  DetBox other = { 150, 40, 40, 30 };
+
+  for (guint i = 0; i < 8; i++) {
+    GstBuffer *in = new_chequered_frame (&info, i, NULL);
+
+    gst_detect_results_mark_searched (
+        in, &(GQuark){ g_quark_from_string ("truck") }, 1, i < 6);
+    add_from_network (in, &info, "car", car, 0.9);
+    add_from_network (in, &info, "truck", truck, 0.5);
+    add_from_network (in, &info, "car", other, 0.9);
+
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
+    g_autoptr (DetResults) results = read_results (out, &info);
+
+    assert_equals_int (results->objects->len, 2);
+    assert_equals_int (count_clear (out, &info, truck), 0);
+    assert_equals_int (count_clear (out, &info, other), 40 * 30);
+  }
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_relabelled_box_stays_hidden)
+{
+  GstVideoInfo info = video_info ("GRAY8", 200, 120);
+  Harness *h = new_tracking_hider ("truck", &info);
+  DetBox box = { 40, 40, 60, 40 };
+
+  for (guint i = 0; i < 8; i++) {
+    GstBuffer *in = new_chequered_frame (&info, i, "truck");
+
+    /* The last frame has only the tracker's prediction. */
+    if (i < 7)
+      add_from_network (in, &info, i < 6 ? "car" : "truck", box, 0.9);
+
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
+    g_autoptr (DetResults) results = read_results (out, &info);
+
+    assert_equals_string (
+        g_quark_to_string (OBJECT (results, 0)->label), "car");
+    assert_equals_int (count_clear (out, &info, box), i < 6 ? 60 * 40 : 0);
+  }
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_label_from_the_tracker_is_no_sign_of_a_search)
+{
+  GstVideoInfo info = video_info ("GRAY8", 200, 120);
+  Harness *h = new_tracking_hider ("car", &info);
+
+  for (guint i = 0; i < 7; i++) {
+    const gchar *label = i < 6 ? "car" : "truck";
+    GstBuffer *in = new_chequered_frame (&info, i, label);
+
+    add_from_network (in, &info, label, (DetBox){ 40, 40, 60, 40 }, 0.9);
+
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
+
+    assert_equals_int (count_hidden (out, &info), i < 6 ? 60 * 40 : 200 * 120);
+  }
+  harness_expect (h, GST_MESSAGE_WARNING, "searched them for car");
+  harness_free (h);
+}
+GST_END_TEST;
+
+static void
 add_tests (TCase *tests)
 {
+  tcase_add_test (tests, a_duplicate_of_another_class_stays_hidden);
+  tcase_add_test (tests, a_relabelled_box_stays_hidden);
+  tcase_add_test (tests, a_label_from_the_tracker_is_no_sign_of_a_search);
   tcase_add_loop_test (tests, hides_the_chosen_labels_with_a_margin, 0, 3);
   tcase_add_loop_test (tests, fails_closed, 0, 3);
   tcase_add_loop_test (tests, follows_a_fast_face_and_lets_go_in_the_end, 0, 2);

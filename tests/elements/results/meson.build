@@ -1,4 +1,6 @@
 on_any_backend += {'results-metas': executable('metas', 'metas.c', dependencies: harness_dep)}
+on_any_backend += {'results-landmarks':
+  executable('landmarks', 'landmarks.c', dependencies: harness_dep)}
 
 if analytics_dep.found()
   on_any_backend += {'results-analytics':

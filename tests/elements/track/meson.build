@@ -1,6 +1,6 @@
 visit = static_library('visit', 'visit.c', dependencies: harness_dep)
 
-foreach name : ['tracking', 'config-and-state']
+foreach name : ['tracking', 'networks', 'config-and-state']
   on_any_backend += {'track-' + name:
     executable(name, name + '.c', link_with: visit, dependencies: harness_dep)}
 endforeach
