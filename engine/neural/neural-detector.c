@@ -129,7 +129,8 @@ to_frame (gfloat position, gint start, gint length, gint scaled)
 
 /* Returns FALSE for one that is not this pass's to report, or is no box. */
 static gboolean
-move_to_frame (DetCandidate *box, const DetInput *input, gfloat min_side)
+move_to_frame (
+    DetCandidate *box, const DetInput *input, const DetPassPurpose *purpose)
 {
   const DetBox *area = &input->source;
   gfloat *const corners[] = { &box->left, &box->top, &box->right,
@@ -144,7 +145,9 @@ move_to_frame (DetCandidate *box, const DetInput *input, gfloat min_side)
     if (!(fabsf (*value) < G_MAXINT / 4))
       return FALSE;
   }
-  return MAX (box->right - box->left, box->bottom - box->top) >= min_side;
+
+  gfloat side = MAX (box->right - box->left, box->bottom - box->top);
+  return side >= purpose->min_side && side <= purpose->max_side;
 }
 
 static guint
@@ -186,8 +189,7 @@ gather_candidates (NeuralDetector *self, NeuralSearch *own, GError **error)
   for (guint i = 0; i < self->candidates->len; i++)
     if (move_to_frame (&all[i],
             &g_array_index (list->passes, DetPass, all[i].pass).input,
-            g_array_index (list->purposes, DetPassPurpose, all[i].pass)
-                .min_side))
+            &g_array_index (list->purposes, DetPassPurpose, all[i].pass)))
       all[kept++] = all[i];
   g_array_sort_with_data (g_array_set_size (self->candidates, kept),
       compare_candidates, list->purposes);

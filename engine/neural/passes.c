@@ -9,8 +9,9 @@
 
 /* YuNet sees a frame at its own size, up to this. */
 #define MAX_FACE_INPUT_SIDE 4096
-/* It loses faces that are larger than this in its input, so it looks again at
- * ever smaller sizes until a face that fills the area is not. */
+/* It loses faces that are larger than this in its input, or boxes parts of
+ * them. So it leaves those to passes at ever smaller sizes, until a face that
+ * fills the area is not. */
 #define LARGEST_FACE 320
 #define FACE_PASS_RATIO 4
 /* A reduced pass leaves faces below this, in its own pixels, to the finer one.
@@ -152,14 +153,17 @@ det_pass_planner_run (DetPassPlanner *self, const DetPicture *picture,
   for (guint i = 0; i < areas->len; i++) {
     const DetBox *area = &g_array_index (areas, DetBox, i);
     gdouble scale = first_scale (self->network, area, input_size);
-    DetPassPurpose purpose = { i, 0 };
+    DetPassPurpose purpose = { .area = i };
 
     for (;;) {
+      gboolean is_last = self->network->heads.family != DET_FAMILY_YUNET ||
+          MIN (area->width, area->height) * scale <= LARGEST_FACE;
+
       if (!add_pass (self, picture, area, scale, list, error))
         return FALSE;
+      purpose.max_side = is_last ? INFINITY : LARGEST_FACE / scale;
       g_array_append_val (list->purposes, purpose);
-      if (self->network->heads.family != DET_FAMILY_YUNET ||
-          MIN (area->width, area->height) * scale <= LARGEST_FACE)
+      if (is_last)
         break;
       scale /= FACE_PASS_RATIO;
       purpose.min_side = SMALLEST_REDUCED_FACE / scale;

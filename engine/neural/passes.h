@@ -10,7 +10,8 @@
 /* What a pass is for. */
 typedef struct {
   guint area;
-  gfloat min_side; /* in frame pixels: smaller boxes are a finer pass's */
+  /* In frame pixels. Other boxes are left to a finer or a coarser pass. */
+  gfloat min_side, max_side;
 } DetPassPurpose;
 
 typedef struct {
