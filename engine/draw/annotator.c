@@ -157,6 +157,21 @@ draw_box (DetAnnotator *annotator, DetDrawing *drawing, const DetObject *object)
     det_drawing_outline (drawing, object->box, thickness, color);
 }
 
+/* The dots shrink with a small box, which they would otherwise fill. */
+static void
+draw_landmarks (
+    DetAnnotator *annotator, DetDrawing *drawing, const DetObject *object)
+{
+  gint side =
+      CLAMP (object->box.width / 16, 1, 2 * det_line_thickness (drawing));
+
+  for (guint i = 0; i < object->n_landmarks; i++)
+    det_drawing_fill (drawing,
+        (DetBox){ lround (object->landmarks[i].x - side / 2.0),
+            lround (object->landmarks[i].y - side / 2.0), side, side },
+        label_color (annotator, object->label));
+}
+
 static void
 draw_label (DetAnnotator *annotator, DetDrawing *drawing,
     const DetObject *object, gboolean show_confidence)
@@ -288,6 +303,8 @@ det_annotator_draw (DetAnnotator *annotator,
     draw_zone_outline (drawing, &zones[i]);
   for (guint i = 0; i < results->objects->len; i++)
     draw_box (annotator, drawing, &objects[i]);
+  for (guint i = 0; settings->show_landmarks && i < results->objects->len; i++)
+    draw_landmarks (annotator, drawing, &objects[i]);
 
   for (guint i = 0; settings->show_labels && i < results->objects->len; i++)
     draw_label (annotator, drawing, &objects[i], settings->show_confidence);

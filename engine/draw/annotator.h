@@ -7,6 +7,7 @@
 
 typedef struct {
   gboolean show_labels, show_confidence, show_zones, show_keypoints;
+  gboolean show_landmarks;
   gdouble trail_seconds;
 } DetAnnotatorSettings;
 

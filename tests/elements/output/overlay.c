@@ -167,6 +167,36 @@ GST_START_TEST (boxes_labels_and_trails_are_where_they_belong)
 }
 GST_END_TEST;
 
+GST_START_TEST (landmarks_are_dots_that_can_be_turned_off)
+{
+  GstVideoInfo info = video_info ("RGBx", 320, 240);
+  Harness *h = harness_new_for (&info, "detectoverlay");
+
+  for (guint i = 0; i < 2; i++) {
+    GstBuffer *in = new_frame (&info, 0, i);
+    DetObject face = make_object ("face", 100, 40, 80, 100);
+
+    face.n_landmarks = 2;
+    face.landmarks[0] = (DetPoint){ 120, 70 };
+    face.landmarks[1] = (DetPoint){ 160, 74 };
+    add_object (in, &info, face);
+
+    g_autoptr (GstBuffer) out = harness_pass (h, in);
+    guint32 color = pixel_at (out, &info, 100, 40);
+    guint dot = i == 0 ? 4 * 4 : 0;
+
+    assert_equals_int (
+        count_pixels (out, &info, (DetBox){ 118, 68, 4, 4 }, color), dot);
+    assert_equals_int (
+        count_pixels (out, &info, (DetBox){ 158, 72, 4, 4 }, color), dot);
+    assert_equals_int (
+        count_pixels (out, &info, (DetBox){ 102, 42, 76, 96 }, color), 2 * dot);
+    g_object_set (h->element, "show-landmarks", FALSE, NULL);
+  }
+  harness_free (h);
+}
+GST_END_TEST;
+
 /* Mapping a shared frame for writing would copy it. */
 GST_START_TEST (only_frames_with_something_to_show_are_mapped)
 {
@@ -223,6 +253,7 @@ add_tests (TCase *tests)
 {
   tcase_add_test (tests, drawing_stays_inside_every_format);
   tcase_add_test (tests, boxes_labels_and_trails_are_where_they_belong);
+  tcase_add_test (tests, landmarks_are_dots_that_can_be_turned_off);
   tcase_add_test (tests, only_frames_with_something_to_show_are_mapped);
   tcase_add_test (tests, an_alarm_also_ends_while_the_mode_hides);
 }
