@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "gst/detect/gstdetectmessages.h"
 #include "tests/support/buffers.h"
 #include "tests/support/harness.h"
 
@@ -155,6 +156,36 @@ GST_START_TEST (the_json_has_them_in_pixels)
 }
 GST_END_TEST;
 
+GST_START_TEST (the_detections_message_has_them_in_pixels)
+{
+  Harness *h = harness_new ("identity");
+  g_autoptr (GstBuffer) frame = new_frame (&h->info, 0, 0);
+  g_autoptr (GArray) objects = g_array_new (FALSE, FALSE, sizeof (DetObject));
+  g_autoptr (GstStructure) expected = gst_structure_from_string (
+      "object, landmarks=< <1.5, 2.0>, <3.0, 4.25> >", NULL);
+  DetObject object = make_object ("face", 0, 0, 9, 9);
+
+  g_array_append_val (objects, object);
+  object.n_landmarks = 2;
+  object.landmarks[0] = (DetPoint){ 1.5, 2 };
+  object.landmarks[1] = (DetPoint){ 3, 4.25 };
+  g_array_append_val (objects, object);
+  gst_detect_post_objects (GST_BASE_TRANSFORM (h->element),
+      GST_DETECT_MESSAGES_DETECTIONS, frame, objects, TRUE);
+
+  g_autoptr (GstMessage) message = harness_pop_message (h, GST_MESSAGE_ELEMENT);
+  const GValue *list =
+      gst_structure_get_value (gst_message_get_structure (message), "objects");
+
+  fail_if (gst_structure_has_field (
+      gst_value_get_structure (gst_value_list_get_value (list, 0)),
+      "landmarks"));
+  fail_unless (gst_structure_is_subset (
+      gst_value_get_structure (gst_value_list_get_value (list, 1)), expected));
+  harness_free (h);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tests)
 {
@@ -162,6 +193,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, smoothing_leaves_them_and_a_prediction_has_none);
   tcase_add_test (tests, they_are_absent_once_the_box_or_the_frame_has_changed);
   tcase_add_test (tests, the_json_has_them_in_pixels);
+  tcase_add_test (tests, the_detections_message_has_them_in_pixels);
 }
 
 SUITE_MAIN (add_tests)
