@@ -34,8 +34,13 @@ static DetObject *
 add (Scene *scene, const gchar *label, DetBox box, gdouble confidence)
 {
   GArray *objects = scene->next->objects;
-  DetObject object = { objects->len, DET_NONE, g_quark_from_string (label), box,
-    confidence, NAN, 0, DET_NONE, FALSE };
+  DetObject object = { .id = objects->len,
+    .parent = DET_NONE,
+    .label = g_quark_from_string (label),
+    .box = box,
+    .confidence = confidence,
+    .score = NAN,
+    .track = DET_NONE };
 
   g_array_append_val (objects, object);
   return &g_array_index (objects, DetObject, object.id);
