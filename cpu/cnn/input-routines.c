@@ -59,8 +59,8 @@ mix_words (DetRowTap rows, gint32 offset, gint shift)
 
   memcpy (&upper, rows.upper + offset, sizeof upper);
   memcpy (&lower, rows.lower + offset, sizeof lower);
-  return mix (GUINT16_FROM_LE (upper) >> shift,
-      GUINT16_FROM_LE (lower) >> shift, rows.weight);
+  return mix (det_deep_sample (GUINT16_FROM_LE (upper), shift),
+      det_deep_sample (GUINT16_FROM_LE (lower), shift), rows.weight);
 }
 
 void

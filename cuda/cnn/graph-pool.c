@@ -85,7 +85,7 @@ det_graph_pool_close (DetGraphPool *self)
   g_free (self);
 }
 
-/* The least busy graph of @size, or NULL. */
+/* The least busy graph of @size, or NULL. All its copies count as used. */
 static PooledGraph *
 find_graph (DetGraphPool *self, DetSize size, guint *copies)
 {
@@ -97,6 +97,7 @@ find_graph (DetGraphPool *self, DetSize size, guint *copies)
 
     if (det_size_equal (entry->size, size)) {
       ++*copies;
+      entry->last_use = self->uses;
       if (!best || entry->users < best->users)
         best = entry;
     }
@@ -125,7 +126,7 @@ add_graph (DetGraphPool *self, DetProgram *program, GError **error)
 
   PooledGraph entry = { det_cuda_graph_new (
                             self->device, program, &self->weights, error),
-    .size = program->size };
+    .size = program->size, .last_use = self->uses };
   if (!entry.graph)
     return NULL;
   DET_DEBUG (DET_LOG_DRIVER, "graph %u of a network: %u kernels for %dx%d",
@@ -136,21 +137,24 @@ add_graph (DetGraphPool *self, DetProgram *program, GError **error)
 }
 
 DetCudaGraph *
-det_graph_pool_take (DetGraphPool *self, DetProgram *program, GError **error)
+det_graph_pool_take (DetGraphPool *self, const DetPass *pass, GError **error)
 {
   DET_HOLD (&self->lock);
+  DetProgram *program = pass->program;
   gsize affordable =
       BYTES_FOR_COPIES / (program->arena_values * sizeof (guint16));
-  guint copies;
+  guint copies, wanted = CLAMP (affordable, MIN_COPIES, MAX_COPIES);
   PooledGraph *entry = find_graph (self, program->size, &copies);
 
-  if (!entry ||
-      (entry->users > 0 && copies < CLAMP (affordable, MIN_COPIES, MAX_COPIES)))
-    entry = add_graph (self, program, error);
-  if (!entry)
-    return NULL;
+  /* A whole frame gets all its copies at once: an allocation in the first burst
+   * would stall every stream on the device. */
+  if (pass->is_crop)
+    wanted = MIN (wanted, copies + (!entry || entry->users > 0));
+  for (; copies < wanted; copies++)
+    if (!(entry = add_graph (self, program, error)))
+      return NULL;
   entry->users++;
-  entry->last_use = ++self->uses;
+  self->uses++;
   return entry->graph;
 }
 

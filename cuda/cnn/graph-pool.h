@@ -11,8 +11,8 @@ DetGraphPool *det_graph_pool_open (
     DetDevice *device, DetNetwork *network, GError **error);
 void det_graph_pool_close (DetGraphPool *pool);
 
-/* The least busy graph for @program's size, which others may be using too. */
+/* The least busy graph for the size of @pass, which others may be using too. */
 DetCudaGraph *det_graph_pool_take (
-    DetGraphPool *pool, DetProgram *program, GError **error);
+    DetGraphPool *pool, const DetPass *pass, GError **error);
 /* Once the pass has ended. */
 void det_graph_pool_return (DetGraphPool *pool, DetCudaGraph *graph);

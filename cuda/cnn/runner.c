@@ -49,7 +49,7 @@ start_pass (CudaRunner *self, CudaInference *inference, guint index,
     return FALSE;
   if (!pass->graph)
     pass->graph = det_graph_pool_take (
-        self->pool, inference->parent.passes[index].program, error);
+        self->pool, &inference->parent.passes[index], error);
   return pass->graph &&
       det_cuda_graph_queue (pass->graph, &inference->parent, index, pass->list,
           pass->capacity, &pass->done, error);

@@ -23,7 +23,7 @@ typedef enum {
   DET_FAMILY_YOLOX,
   DET_FAMILY_YOLOV5,
   DET_FAMILY_YOLOV8, /* and YOLO11 */
-} DetFamily;
+} DetNetworkFamily;
 
 /* Consecutive channels of a tensor, before any sigmoid. */
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
 } DetHead;
 
 typedef struct {
-  DetFamily family;
+  DetNetworkFamily family;
   int32_t n_classes;
   int32_t n_bins; /* of each side's distance, for YOLOv8 */
   int32_t n_heads;
@@ -80,7 +80,8 @@ det_head_part_at (const DetValue *arena, DetTensor tensor, DetHeadPart part,
 }
 
 DET_SHARED float
-det_cell_confidence (DetFamily family, const DetCell *cell, float class_score)
+det_cell_confidence (
+    DetNetworkFamily family, const DetCell *cell, float class_score)
 {
   float confidence = det_sigmoid (class_score);
 

@@ -40,6 +40,13 @@ det_input_tap (int32_t position, int32_t step, int32_t start, int32_t length)
   return tap;
 }
 
+/* Stray bits above the ten that count make it white, as they do for luma. */
+DET_SHARED int32_t
+det_deep_sample (int32_t word, int32_t shift)
+{
+  return word >> shift < 1023 ? word >> shift : 1023;
+}
+
 /* A subsampled component is the same for all the pixels that it covers. */
 DET_SHARED int32_t
 det_picture_sample (
@@ -51,7 +58,7 @@ det_picture_sample (
       (x >> component->x_shift) * component->step + component->offset;
 
   return picture->format.depth > 8
-      ? (sample[0] | sample[1] << 8) >> picture->format.shift
+      ? det_deep_sample (sample[0] | sample[1] << 8, picture->format.shift)
       : sample[0];
 }
 

@@ -13,6 +13,7 @@
 typedef struct {
   DetProgram *program; /* of the runner's network, for `input.size` */
   DetInput input;
+  gboolean is_crop; /* so that the next frame may not need its size */
 } DetPass;
 
 /* A back end's state for one frame in flight begins with this. All of it stays

@@ -184,7 +184,7 @@ det_drawing_copy (DetDrawing *drawing, gint x, gint y, const DetPicture *source)
 }
 
 void
-det_drawing_layer (DetDrawing *drawing, DetBox box, DetLayer layer)
+det_drawing_layer (DetDrawing *drawing, DetBox box, DetDrawnLayer layer)
 {
   DetOperation blend = {
     .kind = DET_OPERATION_LAYER, .box = box, .layer = layer

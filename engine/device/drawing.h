@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   DetPlane levels; /* at most DET_MAX_LAYER_SIDE wide */
   const DetInk *inks; /* DET_LAYER_LEVELS; the first has no weight */
-} DetLayer;
+} DetDrawnLayer;
 
 typedef enum {
   DET_OPERATION_FILL,
@@ -46,7 +46,7 @@ typedef struct {
       int32_t x, y; /* the box's corner in it */
     } copy;
     DetSize cells; /* whose means a blur or a pixelation keeps */
-    DetLayer layer;
+    DetDrawnLayer layer;
   };
 } DetOperation;
 
@@ -104,7 +104,7 @@ void det_drawing_copy (
     DetDrawing *drawing, gint x, gint y, const DetPicture *source);
 
 /* @box must lie inside the frame. */
-void det_drawing_layer (DetDrawing *drawing, DetBox box, DetLayer layer);
+void det_drawing_layer (DetDrawing *drawing, DetBox box, DetDrawnLayer layer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetDrawing, det_drawing_free)
 

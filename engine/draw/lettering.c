@@ -147,7 +147,7 @@ render_plate (DetLettering *lettering, const Key *key)
       mask.height };
 
     det_drawing_layer (drawing, box,
-        (DetLayer){
+        (DetDrawnLayer){
             { mask.data + x, mask.stride, box.width, box.height }, inks });
   }
   lettering->host->ops->draw (lettering->host, drawing, plate, NULL);

@@ -106,7 +106,7 @@ draw_heat (DetHeatPainter *self, DetDrawing *drawing, const DetHeatMap *map,
     self->inks[level] = det_drawing_ink (drawing, color);
   }
   det_drawing_layer (drawing, (DetBox){ 0, 0, drawing->width, drawing->height },
-      (DetLayer){
+      (DetDrawnLayer){
           { levels, grid.width, grid.width, grid.height }, self->inks });
 }
 

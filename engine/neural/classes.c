@@ -20,10 +20,9 @@ static const gchar *const coco_names[] = { "person", "bicycle", "car",
   "hair drier", "toothbrush" };
 G_STATIC_ASSERT (G_N_ELEMENTS (coco_names) == 80);
 
-void
-det_classes_name (DetModel *model)
+GStrv
+det_classes_name (const DetNetwork *network, const gchar *only_name)
 {
-  const DetNetwork *network = det_network_of (model);
   guint count = network->heads.n_classes;
   GStrv labels = g_new0 (gchar *, count + 1);
 
@@ -37,10 +36,9 @@ det_classes_name (DetModel *model)
     else if (network->heads.family == DET_FAMILY_YUNET)
       labels[i] = g_strdup ("face");
     else
-      labels[i] = g_strdup (model->labels[0]);
+      labels[i] = g_strdup (only_name);
   }
-  g_strfreev (model->labels);
-  model->labels = labels;
+  return labels;
 }
 
 /* The pieces of @text that are not blank, as valid UTF-8, without the spaces,
@@ -107,11 +105,11 @@ is_path (const gchar *text)
 }
 
 gboolean
-det_classes_rename (const DetModel *model, const gchar *text,
-    DetNeuralSettings *settings, GError **error)
+det_classes_rename (const DetNetwork *network, const gchar *text,
+    GQuark *labels, GError **error)
 {
   gboolean from_file = is_path (text);
-  guint n_classes = g_strv_length (model->labels);
+  guint n_classes = network->heads.n_classes;
   g_auto (GStrv) names = from_file ? read_names (text, n_classes, error)
                                    : split_names (text, LIST_SEPARATORS);
 
@@ -128,20 +126,20 @@ det_classes_rename (const DetModel *model, const gchar *text,
     return FALSE;
   }
   for (guint i = 0; names[i]; i++)
-    settings->labels[i] = g_quark_from_string (names[i]);
+    labels[i] = g_quark_from_string (names[i]);
   return TRUE;
 }
 
 gboolean
-det_classes_choose (const DetModel *model, const gchar *text,
-    DetNeuralSettings *settings, GError **error)
+det_classes_choose (const DetNetwork *network, const gchar *text,
+    GQuark *labels, GError **error)
 {
   g_auto (GStrv) wanted = split_names (text, LIST_SEPARATORS);
   g_autofree const gchar **known =
-      g_new0 (const gchar *, g_strv_length (model->labels) + 1);
+      g_new0 (const gchar *, network->heads.n_classes + 1);
 
-  for (guint i = 0; model->labels[i]; i++)
-    known[i] = g_quark_to_string (settings->labels[i]);
+  for (gint i = 0; i < network->heads.n_classes; i++)
+    known[i] = g_quark_to_string (labels[i]);
 
   for (gchar **name = wanted; *name; name++) {
     if (!g_strv_contains (known, *name)) {
@@ -154,6 +152,6 @@ det_classes_choose (const DetModel *model, const gchar *text,
   }
   for (guint i = 0; *wanted && known[i]; i++)
     if (!g_strv_contains ((const gchar *const *) wanted, known[i]))
-      settings->labels[i] = 0;
+      labels[i] = 0;
   return TRUE;
 }

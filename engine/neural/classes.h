@@ -2,18 +2,17 @@
 
 #pragma once
 
-#include "engine/neural/neural-model.h"
+#include "engine/cnn/network.h"
 
-/* Gives a model that is being read its labels: from the file, or "face", or
- * COCO's for 80 classes, or else "class-0" and so on. A network of one unnamed
- * class keeps the label that is there. */
-void det_classes_name (DetModel *model);
+/* From the file, or "face", or COCO's for 80 classes, or else "class-0" and so
+ * on. A network of one unnamed class gets @only_name. */
+GStrv det_classes_name (const DetNetwork *network, const gchar *only_name);
 
-/* Sets the labels of @settings from @names: a list with commas, or the path of
- * a file with one a line. */
-gboolean det_classes_rename (const DetModel *model, const gchar *names,
-    DetNeuralSettings *settings, GError **error);
+/* Sets @labels, one for each class, from @names: a list with commas, or the
+ * path of a file with one a line. */
+gboolean det_classes_rename (const DetNetwork *network, const gchar *names,
+    GQuark *labels, GError **error);
 
-/* Clears the labels of @settings that are not in the list @wanted. */
-gboolean det_classes_choose (const DetModel *model, const gchar *wanted,
-    DetNeuralSettings *settings, GError **error);
+/* Clears those of @labels that are not in the list @wanted. */
+gboolean det_classes_choose (const DetNetwork *network, const gchar *wanted,
+    GQuark *labels, GError **error);

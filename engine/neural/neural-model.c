@@ -16,7 +16,7 @@ static const struct {
 DetNeuralSettings
 det_neural_settings_for_model (const DetModel *model)
 {
-  DetFamily family = det_network_of (model)->heads.family;
+  DetNetworkFamily family = det_network_of (model)->heads.family;
   DetNeuralSettings settings = {
     .parent.min_confidence = family_defaults[family].min_confidence,
     .max_overlap = family_defaults[family].max_overlap,
@@ -40,9 +40,12 @@ read_network (
   DetNeuralModel *self = (DetNeuralModel *) model;
 
   self->network = det_network_from_onnx (file->bytes, error);
-  if (self->network)
-    det_classes_name (model);
-  return self->network != NULL;
+  if (!self->network)
+    return FALSE;
+
+  g_auto (GStrv) unnamed = model->labels;
+  model->labels = det_classes_name (self->network, unnamed[0]);
+  return TRUE;
 }
 
 static GBytes *

@@ -110,7 +110,8 @@ add_pass (DetPassPlanner *self, const DetPicture *picture, const DetBox *area,
               coarse && (for_faces || scaled.width < longer)),
             padded_side (scaled.height, multiple,
                 coarse && (for_faces || scaled.height < longer)) },
-        for_faces ? 0 : YOLO_PADDING }
+        for_faces ? 0 : YOLO_PADDING },
+    .is_crop = coarse
   };
 
   if (list->passes->len == DET_MAX_PASSES) {

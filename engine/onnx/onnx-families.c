@@ -272,7 +272,7 @@ match_yunet (const DetOnnxWalk *walk, const ProbedLevel *levels, gint n_levels,
 
 /* Early YOLOv5 also puts out each head as [batch, anchors, y, x, values]. */
 static const DetOperand *
-find_table (const DetOnnxWalk *walk, DetFamily family)
+find_table (const DetOnnxWalk *walk, DetNetworkFamily family)
 {
   const DetOperand *table = NULL;
 
@@ -288,8 +288,8 @@ find_table (const DetOnnxWalk *walk, DetFamily family)
 }
 
 static gboolean
-match_yolo (FamilyGuess guess, DetFamily family, const ProbedLevel *levels,
-    gint n_levels)
+match_yolo (FamilyGuess guess, DetNetworkFamily family,
+    const ProbedLevel *levels, gint n_levels)
 {
   const DetOperand *table = find_table (guess.walk, family);
   gboolean is_v8 = family == DET_FAMILY_YOLOV8;

@@ -34,7 +34,7 @@ find_heads (const DetOnnxGraph *graph, const DetOnnxWalk *walk, GError **error)
 
 /* YuNet and YOLOX take blue first, and Ultralytics' networks values up to 1. */
 static void
-adapt_stem (DetLayerFilter *stem, DetFamily family)
+adapt_stem (DetLayerFilter *stem, DetNetworkFamily family)
 {
   gsize taps = (gsize) stem->size * stem->size;
 

@@ -41,7 +41,8 @@ change_sides (DetPassage *passage)
 }
 
 static DetPassageChange
-step_past_line (DetPassage *passage, const DetPoint *ends, const DetStep *step)
+step_past_line (
+    DetPassage *passage, const DetPoint *ends, const DetMovement *step)
 {
   DetPoint a = in_pixels (ends[0], step->frame);
   DetPoint b = in_pixels (ends[1], step->frame);
@@ -66,7 +67,8 @@ step_past_line (DetPassage *passage, const DetPoint *ends, const DetStep *step)
 }
 
 static gboolean
-is_near_outline (const DetPoint *corners, guint n_corners, const DetStep *step)
+is_near_outline (
+    const DetPoint *corners, guint n_corners, const DetMovement *step)
 {
   for (guint i = 0, j = n_corners - 1; i < n_corners; j = i++) {
     if (det_distance_to_segment (in_pixels (corners[j], step->frame),
@@ -80,7 +82,7 @@ is_near_outline (const DetPoint *corners, guint n_corners, const DetStep *step)
 /* The margin lies outside only, so that a narrow zone can still be entered. */
 static DetPassageChange
 step_through_zone (DetPassage *passage, const DetPoint *corners,
-    guint n_corners, const DetStep *step)
+    guint n_corners, const DetMovement *step)
 {
   gboolean inside = det_polygon_contains (corners, n_corners, step->to);
 
@@ -93,7 +95,7 @@ step_through_zone (DetPassage *passage, const DetPoint *corners,
 
 DetPassageChange
 det_passage_step (
-    DetPassage *passage, const DetShape *shape, const DetStep *step)
+    DetPassage *passage, const DetShape *shape, const DetMovement *step)
 {
   const DetPoint *points = (const DetPoint *) shape->points->data;
 

@@ -11,7 +11,7 @@ typedef struct {
   DetPoint from, to; /* the last place and this one; the same at first */
   DetSize frame;
   gdouble margin; /* in pixels */
-} DetStep;
+} DetMovement;
 
 /* Starts as zeros. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef enum {
 } DetPassageChange;
 
 DetPassageChange det_passage_step (
-    DetPassage *passage, const DetShape *shape, const DetStep *step);
+    DetPassage *passage, const DetShape *shape, const DetMovement *step);
 
 /* The object is gone: it leaves a zone, and if it was last seen just across a
  * line, it has crossed it. */

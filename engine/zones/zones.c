@@ -34,7 +34,7 @@ typedef struct {
   gboolean placed;
   DetPoint place; /* where it was last seen */
   gboolean guessed;
-  DetStep guess; /* from there to a predicted place nearby */
+  DetMovement guess; /* from there to a predicted place nearby */
   gdouble last_listed;
   Visit *visits; /* one for each counter */
   GList link;
@@ -121,7 +121,8 @@ end_visit (DetZones *zones, Visitor *visitor, guint index)
 }
 
 static void
-take_step (DetZones *zones, Visitor *visitor, guint index, const DetStep *step)
+take_step (
+    DetZones *zones, Visitor *visitor, guint index, const DetMovement *step)
 {
   Visit *visit = &visitor->visits[index];
 
@@ -277,7 +278,7 @@ move (DetZones *zones, Visitor *visitor, const DetObject *object, DetSize frame,
 {
   gdouble size = sqrt ((gdouble) object->box.width * object->box.height);
   DetPoint place = foot_of (&object->box, frame);
-  DetStep step = { visitor->placed ? visitor->place : place, place, frame,
+  DetMovement step = { visitor->placed ? visitor->place : place, place, frame,
     margin * size };
 
   /* While its track lives, the object may yet turn up elsewhere. */

@@ -15,6 +15,7 @@
  */
 
 #include "engine/neural/classes.h"
+#include "engine/neural/neural-model.h"
 #include "gst/detect/gstdetectdetector.h"
 
 #define FIELD(name) G_STRUCT_OFFSET (GstDetectCnn, name)
@@ -44,10 +45,12 @@ make_settings (gpointer element, const DetModel *model, GError **error)
   if (self->max_overlap >= 0)
     settings.max_overlap = self->max_overlap;
   if (self->class_names && *self->class_names &&
-      !det_classes_rename (model, self->class_names, &settings, error))
+      !det_classes_rename (
+          det_network_of (model), self->class_names, settings.labels, error))
     return NULL;
   if (self->labels &&
-      !det_classes_choose (model, self->labels, &settings, error))
+      !det_classes_choose (
+          det_network_of (model), self->labels, settings.labels, error))
     return NULL;
   return g_memdup2 (&settings, sizeof settings);
 }

@@ -76,7 +76,8 @@ prepare_job (Job *job, DetSize size, GRand *rand)
   job->pass = (DetPass){ det_program_new (network, size, NULL),
     { .source = { 0, 0, size.width, size.height },
         .scaled = size,
-        .size = size } };
+        .size = size },
+    .is_crop = job != jobs };
   det_input_prepare (&job->pass.input, &job->picture->format);
   job->frame = det_frame_new (device, NULL);
   det_frame_load (job->frame, job->picture, DET_FRAME_COLOR, &error);

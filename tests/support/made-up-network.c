@@ -54,9 +54,9 @@ DetPicture *
 test_noise_new (const DetPixelFormat *format, DetSize size, GRand *rand)
 {
   DetPicture *picture = g_new0 (DetPicture, 1);
-  guint32 word_mask = format->depth > 8
-      ? ((1u << format->depth) - 1) << format->shift
-      : G_MAXUINT16;
+  /* A few words have stray bits above these. */
+  guint high_bits =
+      format->depth > 8 ? 255 >> (16 - format->depth - format->shift) : 255;
 
   *picture = (DetPicture){
     .format = *format, .width = size.width, .height = size.height
@@ -69,7 +69,8 @@ test_noise_new (const DetPixelFormat *format, DetSize size, GRand *rand)
     picture->strides[i] = stride;
     picture->planes[i] = g_malloc (bytes);
     for (gsize j = 0; j < bytes; j++)
-      picture->planes[i][j] = g_rand_int (rand) & word_mask >> j % 2 * 8;
+      picture->planes[i][j] = g_rand_int (rand) &
+          (j % 2 && g_rand_int (rand) % 64 ? high_bits : 255);
   }
   return picture;
 }

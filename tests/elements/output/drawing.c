@@ -35,7 +35,7 @@ check_color (const GstVideoInfo *info, DetColor color, gboolean as_layer)
   inks[level] = det_drawing_ink (drawing, color);
   if (as_layer)
     det_drawing_layer (drawing, (DetBox){ 0, 0, info->width, info->height },
-        (DetLayer){ { &level, 1, 1, 1 }, inks });
+        (DetDrawnLayer){ { &level, 1, 1, 1 }, inks });
   else
     det_drawing_fill (drawing, (DetBox){ 0, 0, 9, 9 }, color);
   run_drawing (drawing, painted, info);

@@ -12,7 +12,7 @@ walk (const GArray *shapes)
 {
   for (guint i = 0; i < shapes->len; i++) {
     const DetShape *shape = &g_array_index (shapes, DetShape, i);
-    DetStep step = { .frame = { 640, 480 }, .margin = 5 };
+    DetMovement step = { .frame = { 640, 480 }, .margin = 5 };
     DetPassage passage = { 0 };
 
     det_shape_takes_label (shape, g_quark_from_static_string ("person"));
