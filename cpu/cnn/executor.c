@@ -14,7 +14,7 @@
 
 typedef struct {
   DetCpuStep step;
-  DetTiling tiling;
+  DetStepTiling tiling;
   guint first_tile; /* among those of all steps */
   gint unfinished; /* tiles; atomic */
 } ScheduledStep;

@@ -78,6 +78,7 @@ select_cells (gpointer data, guint index, guint worker)
       DetCell cell = cell_at (job, pixel, anchor);
       DetCandidate candidate;
 
+      g_assert (cell.classes);
       if (det_cell_select (
               &self->network->heads, head, &cell, job->selection, &candidate)) {
         candidate.pass = job->pass;

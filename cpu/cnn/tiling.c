@@ -118,7 +118,7 @@ part_size (gint length, gint count, gint multiple)
                     : round_up (det_divide_up (length, count), multiple);
 }
 
-DetTiling
+DetStepTiling
 det_cpu_cut_step (const DetCpuStep *step, guint n_workers)
 {
   DetExtent whole = extent_of (step), tile;
@@ -137,14 +137,14 @@ det_cpu_cut_step (const DetCpuStep *step, guint n_workers)
   tile.height = part_size (whole.height,
       MIN (round_up (fewest, (gint) n_workers), most), limits.multiple);
 
-  return (DetTiling){ whole, tile,
+  return (DetStepTiling){ whole, tile,
     det_divide_up (whole.width, tile.width) *
         det_divide_up (whole.height, tile.height) *
         det_divide_up (whole.channels, tile.channels) };
 }
 
 DetStepTile
-det_tiling_get (const DetTiling *tiling, guint index)
+det_tiling_get (const DetStepTiling *tiling, guint index)
 {
   DetExtent whole = tiling->whole, tile = tiling->tile;
   gint columns = det_divide_up (whole.width, tile.width);

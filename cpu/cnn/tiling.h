@@ -12,8 +12,8 @@ typedef struct {
 typedef struct {
   DetExtent whole, tile;
   guint n_tiles;
-} DetTiling;
+} DetStepTiling;
 
-DetTiling det_cpu_cut_step (const DetCpuStep *step, guint n_workers);
+DetStepTiling det_cpu_cut_step (const DetCpuStep *step, guint n_workers);
 
-DetStepTile det_tiling_get (const DetTiling *tiling, guint index);
+DetStepTile det_tiling_get (const DetStepTiling *tiling, guint index);
