@@ -48,7 +48,7 @@ struct _GstDetectOverlay {
   DetDrawing *drawing;
   DetAnnotator *annotator;
   DetPrivacy *privacy;
-  gdouble seconds; /* of video, through seeks too */
+  GstClockTime elapsed; /* of video, through seeks too */
   gboolean warned;
 };
 
@@ -78,7 +78,7 @@ warn_of_unseen_frame (GstDetectOverlay *self, GQuark label)
 
 static void
 hide (GstDetectOverlay *self, const OverlaySettings *settings,
-    const GstDetectMoment *moment)
+    const GstDetectMoment *moment, gdouble seconds)
 {
   DetPrivacySettings privacy = { (const GQuark *) settings->labels->data,
     settings->labels->len, settings->margin, settings->hold_seconds,
@@ -91,8 +91,8 @@ hide (GstDetectOverlay *self, const OverlaySettings *settings,
     warn_of_unseen_frame (self, missing);
   gst_detect_results_grow_to_detections (
       moment->buffer, moment->results->objects);
-  det_privacy_hide (self->privacy, &privacy, moment->results, self->seconds,
-      unseen, self->drawing);
+  det_privacy_hide (
+      self->privacy, &privacy, moment->results, seconds, unseen, self->drawing);
 }
 
 static GstFlowReturn
@@ -108,22 +108,25 @@ gst_detect_overlay_process (
   G_GNUC_UNUSED g_autoptr (GArray) labels = g_array_ref (settings.labels);
   GST_OBJECT_UNLOCK (self);
 
-  self->seconds += moment->tick.seconds;
+  /* A sum of seconds would drift, and end a trail or a hold a frame off. */
+  self->elapsed += (GstClockTime) (moment->tick.seconds * GST_SECOND + 0.5);
+  gdouble seconds = (gdouble) self->elapsed / GST_SECOND;
+
   if (moment->tick.afresh)
     det_annotator_forget_trails (self->annotator);
   /* A pyramid never gets past this element, even if nothing is drawn. */
   gst_detect_pyramid_remove (moment->buffer);
 
   /* In every mode, or an alarm that ends meanwhile would be drawn for ever. */
-  det_annotator_update (self->annotator, &settings.annotator, moment->results,
-      size, self->seconds);
+  det_annotator_update (
+      self->annotator, &settings.annotator, moment->results, size, seconds);
 
   gst_detect_drawing_begin (self->drawing, moment->info);
   if (settings.mode == MODE_DRAW)
     det_annotator_draw (
         self->annotator, &settings.annotator, moment->results, self->drawing);
   else
-    hide (self, &settings, moment);
+    hide (self, &settings, moment, seconds);
   if (gst_detect_drawing_run (
           self->drawing, self->cpu, moment->buffer, moment->info, &error))
     return GST_FLOW_OK;
@@ -140,7 +143,7 @@ gst_detect_overlay_start (GstBaseTransform *trans)
   self->annotator = det_annotator_new (self->cpu);
   det_privacy_free (self->privacy);
   self->privacy = det_privacy_new ();
-  self->seconds = 0;
+  self->elapsed = 0;
   self->warned = FALSE;
   return TRUE;
 }
