@@ -8,6 +8,7 @@ static inline void
 copy_short_rows (guint8 *to, gssize stride, const guint8 *from, gint n_rows,
     gsize n_bytes, gsize word)
 {
+#pragma GCC unroll 4
   for (gint y = 0; y < n_rows; y++, to += stride) {
     memcpy (to, from, word);
     memcpy (to + n_bytes - word, from + n_bytes - word, word);
@@ -36,10 +37,11 @@ fill (const DetPicture *picture, const DetOperation *op)
 {
   for (gint i = 0; i < picture->format.n_components; i++) {
     const DetSamples samples = det_samples_in (picture, i, op->box);
+    gint value = op->ink.samples[i];
 
+#pragma GCC unroll 4
     for (gint x = 0; x < samples.width; x++)
-      det_sample_set (
-          &samples, det_samples_at (&samples, x, 0), op->ink.samples[i]);
+      det_sample_set (&samples, det_samples_at (&samples, x, 0), value);
   }
   for (gint i = 0; i < picture->format.n_planes; i++) {
     DetBox bytes = det_plane_bytes (&picture->format, i, op->box);
