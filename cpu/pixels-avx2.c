@@ -88,7 +88,7 @@ luma (const DetLumaFormat *format, const guint8 *row, guint8 *gray, gint width)
         narrow_to_bytes (
             narrow_to_words (luma_of_eight (&with, row + x * bytes, is_rgb),
                 luma_of_eight (&with, row + (x + 8) * bytes, is_rgb))));
-  det_pixel_routines (0).luma (format, row + x * bytes, gray + x, width - x);
+  det_pixel_routines_plain.luma (format, row + x * bytes, gray + x, width - x);
 }
 
 #define MAX_LOADS 8
@@ -115,7 +115,7 @@ plan_block (Gather *block, gint loads, gdouble ratio, gint first, gint length)
   for (gint i = 0, start = 0; i < BLOCK; i++) {
     DetTap tap = det_resize_tap (ratio, first + i, length);
     gint run = i % (BLOCK / 2) * loads / (BLOCK / 2);
-    /* A weight of 256 fits no byte: take half of one pixel twice. */
+    /* A byte cannot hold 256, so the pixel is weighed twice by 128. */
     gboolean single = tap.weight % 256 == 0;
 
     if ((i & (each - 1)) == 0)
@@ -173,7 +173,7 @@ resize_row (const DetPlane *source, DetTap down, const Gather *blocks,
   }
 }
 
-/* The runs of a row are too short for the processor to see them coming. */
+/* The hardware prefetcher does not follow such short runs of a row. */
 DET_SPECIALISED void
 prefetch_rows (const DetPlane *source, DetTap down, gint first, gint last)
 {
@@ -225,7 +225,7 @@ resize (
     const DetPlane *source, DetSize size, gint x, gint y, const DetPlane *part)
 {
   if (source->width < 16 || part->width < BLOCK)
-    det_pixel_routines (0).resize (source, size, x, y, part);
+    det_pixel_routines_plain.resize (source, size, x, y, part);
   else if (load_covers (source, size, 8))
     resize_with_loads (source, size, x, y, part, 1);
   else if (load_covers (source, size, 4))
@@ -245,7 +245,7 @@ add_row (const guint8 *row, guint32 *sums, gint width)
     store (sums + x,
         _mm256_add_epi32 (
             load (sums + x), _mm256_cvtepu8_epi32 (_mm_loadu_si64 (row + x))));
-  det_pixel_routines (0).add_row (row + x, sums + x, width - x);
+  det_pixel_routines_plain.add_row (row + x, sums + x, width - x);
 }
 
 const DetPixelRoutines det_pixel_routines_avx2 = { luma, resize, add_row };

@@ -1,7 +1,5 @@
 /* The scalar routines, which are the specification of the others. */
 
-#include "config.h"
-
 #include "cpu/hog/hog-routines.h"
 
 #include <string.h>
@@ -20,7 +18,7 @@ typedef struct {
   gfloat shares[2][DET_HOG_CELL][DET_HOG_CELL];
 } CellVotes;
 
-/* By the parts across, the bin, and the parts down. */
+/* Indexed by horizontal weight, bin and vertical weight. */
 typedef struct {
   ColumnSums of[AXIS_PARTS];
 } CellSums;
@@ -65,8 +63,7 @@ fast_vote (const DetHogShape *shape, gfloat dx, gfloat dy)
       det_hog_unfold_angle (t * series, dx, dy));
 }
 
-/* Apart from the look-ups and the sums, so that the compiler can vectorise it.
- */
+/* Separate from the look-ups and sums, so that the compiler vectorises it. */
 static void
 vote_cell (const DetHogBlockRule *rule, const guint8 *pixels, gint stride,
     CellVotes *restrict votes)
@@ -180,14 +177,5 @@ score_rows_c (const DetHogBlockRow *blocks, gint width, gint n_windows,
           rows[r].scores + i);
 }
 
-DetHogRoutines
-det_hog_routines (DetCpuFlags flags)
-{
-  DetHogRoutines routines = { votes_c, block_row_c, score_rows_c };
-
-#ifdef HAVE_AVX2
-  if (flags & DET_CPU_AVX2)
-    det_hog_routines_use_avx2 (&routines);
-#endif
-  return routines;
-}
+const DetHogRoutines det_hog_routines_plain = { votes_c, block_row_c,
+  score_rows_c };

@@ -2,6 +2,18 @@
 
 #include "engine/base/box.h"
 
+GArray *
+det_model_list_labels (const DetModel *model, const DetSettings *settings)
+{
+  GArray *labels = g_array_new (FALSE, FALSE, sizeof (GQuark));
+
+  if (settings->label)
+    return g_array_append_val (labels, settings->label);
+  for (gchar **name = model->labels; *name; name++)
+    g_array_append_vals (labels, &(GQuark){ g_quark_from_string (*name) }, 1);
+  return labels;
+}
+
 DetDetector *
 det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error)
@@ -17,12 +29,6 @@ det_detector_alloc (
 
   *self = (DetDetector){ ops, det_device_ref (device), det_model_ref (model) };
   return self;
-}
-
-DetDetector *
-det_detector_ref (DetDetector *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -59,7 +65,7 @@ det_search_new (DetDetector *detector, GError **error)
   DetSearch *search = detector->ops->search_new (detector, error);
 
   if (search) {
-    search->detector = det_detector_ref (detector);
+    search->detector = g_atomic_rc_box_acquire (detector);
     search->areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
     search->parents = g_array_new (FALSE, FALSE, sizeof (gint));
   }

@@ -57,10 +57,13 @@ struct DetSearch {
   GArray *parents; /* gint: the id that each area came from, or DET_NONE */
 };
 
+/* The GQuarks of all that a detector with these @settings looks for. */
+GArray *det_model_list_labels (
+    const DetModel *model, const DetSettings *settings);
+
 /* It is tuned for @max_in_flight searches at once. */
 DetDetector *det_detector_new (
     DetDevice *device, DetModel *model, guint max_in_flight, GError **error);
-DetDetector *det_detector_ref (DetDetector *detector);
 void det_detector_unref (DetDetector *detector);
 
 /* For a kind's `detector_new`: @size bytes that begin with a DetDetector. */
@@ -75,6 +78,7 @@ void det_detector_settle (DetDetector *detector);
 
 /* Holds a reference to @detector. */
 DetSearch *det_search_new (DetDetector *detector, GError **error);
+/* If it is in flight, those submitted after it must be freed too. */
 void det_search_free (DetSearch *search);
 
 /* Starts to search the whole of @frame or, if @parents is not NULL, only inside

@@ -42,12 +42,9 @@ typedef struct {
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
     GstDetectDetector, gst_detect_detector, GST_TYPE_DETECT_FILTER)
 #define parent_class gst_detect_detector_parent_class
-
-static GstDetectDetectorPrivate *
-private_of (gpointer self)
-{
-  return gst_detect_detector_get_instance_private (self);
-}
+#define private_of(self) \
+  ((GstDetectDetectorPrivate *) gst_detect_detector_get_instance_private ( \
+      (gpointer) (self)))
 
 /* Takes @setup. */
 static void
@@ -160,7 +157,6 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
 {
   const DetectorJob *own = (const DetectorJob *) job;
   const GstDetectSetup *setup = own->setup;
-  const GArray *labels = setup->model->labels;
   GArray *objects = private_of (self)->objects;
 
   /* Ids last for one frame, so repeated objects need this frame's parents. */
@@ -168,12 +164,9 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
     gst_detect_relink_objects (objects, own->parents);
   job->n_results = objects->len;
 
-  if (setup->settings->label)
+  for (guint i = 0; i < setup->labels->len; i++)
     gst_detect_results_mark_searched (
-        job->buffer, setup->settings->label, own->scanned);
-  for (guint i = 0; !setup->settings->label && i < labels->len; i++)
-    gst_detect_results_mark_searched (
-        job->buffer, g_array_index (labels, GQuark, i), own->scanned);
+        job->buffer, g_array_index (setup->labels, GQuark, i), own->scanned);
   gst_detect_results_add_objects (
       job->buffer, &job->info, (DetObject *) objects->data, objects->len);
   gst_detect_post_objects (GST_BASE_TRANSFORM (self), setup->messages,
@@ -346,19 +339,11 @@ gst_detect_detector_dispatch_properties_changed (
 }
 
 void
-gst_detect_detector_add_property (
-    gpointer klass, glong offset, GParamSpec *pspec)
-{
-  gst_detect_add_property_full (klass, offset, set_option, get_option, pspec);
-}
-
-void
 gst_detect_detector_add_model_property (
     gpointer klass, const gchar *blurb, const gchar *default_model)
 {
-  gst_detect_detector_add_property (klass, FIELD (options.model),
-      g_param_spec_string (
-          "model", "Model", blurb, default_model, GST_DETECT_PARAM_PLAYING));
+  GST_DETECT_PROPERTY (
+      string, options.model, "model", "Model", blurb, default_model);
 }
 
 static void
@@ -383,8 +368,8 @@ gst_detect_detector_class_init (GstDetectDetectorClass *klass)
   object_class->dispatch_properties_changed =
       gst_detect_detector_dispatch_properties_changed;
   object_class->finalize = gst_detect_detector_finalize;
-  gst_detect_options_add_properties (
-      klass, FIELD (options), gst_detect_detector_add_property);
+  gst_detect_set_accessors (klass, set_option, get_option);
+  gst_detect_options_add_properties (klass, FIELD (options));
 
   transform_class->start = gst_detect_detector_start;
   transform_class->stop = gst_detect_detector_stop;

@@ -36,7 +36,7 @@ pick_leaf (void)
   return g_test_rand_double_range (-1, 1);
 }
 
-/* @parts times as wide as the result, it lies inside the window. */
+/* A cell such that a grid of @parts of them fits in the window. */
 static DetBox
 pick_rect (DetSize window, gboolean tilted, DetSize parts)
 {
@@ -212,22 +212,18 @@ write_lbp (GString *xml, const MadeUpKind *kind)
   g_string_append (xml, "</features>");
 }
 
-DetModel *
+DetWindowModel *
 made_up_cascade (const MadeUpKind *kind)
 {
   g_autoptr (GString) xml = g_string_new ("<opencv_storage><cascade>");
-  g_autoptr (GError) error = NULL;
 
   (kind->lbp ? write_lbp : write_haar) (xml, kind);
   g_string_append (xml, "</cascade></opencv_storage>");
-
-  DetModel *model = det_model_parse (DET_MODEL_CASCADE, xml->str, NULL, &error);
-  g_assert_no_error (error);
-  return model;
+  return test_model_parse (DET_MODEL_CASCADE, xml->str, NULL);
 }
 
 DetPlane
-made_up_picture (gint width, gint height)
+made_up_cascade_picture (gint width, gint height)
 {
   /* Noise of 17 is at the edge of flat. */
   static const gint strengths[] = { 0, 17, 17, 20, 60, 1000 };

@@ -3,35 +3,41 @@
 #include "engine/base/box.h"
 #include "engine/window/tiles.h"
 #include "engine/window/plan.h"
-#include "engine/window/window-settings.h"
+#include "tests/engine/common/window-models.h"
+
+static const DetModelKind *const kinds[] = { DET_MODEL_CASCADE, DET_MODEL_HOG };
 
 typedef struct {
-  DetModel model;
-  DetSettings settings;
+  /* A plan reads no weights, so this has none. */
+  union {
+    DetWindowModel model;
+    DetHogModel as_hog;
+  };
+  DetWindowSettings settings;
   DetSize frame;
   GArray *areas;
   DetPlan plan;
-} Case;
+} PlanCase;
 
 static void
-case_clear (Case *c)
+case_clear (PlanCase *c)
 {
   g_array_unref (c->areas);
   det_plan_clear (&c->plan);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Case, case_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlanCase, case_clear)
 
-static Case
-case_new (DetModelKind kind, DetSize window, DetSize frame)
+static PlanCase
+case_new (const DetModelKind *kind, DetSize window, DetSize frame)
 {
-  Case c = { .model = { .kind = kind, .window = window },
+  PlanCase c = { .as_hog.parent = { .parent.kind = kind, .window = window },
     .frame = frame,
     .areas = g_array_new (FALSE, FALSE, sizeof (DetBox)) };
 
   if (kind == DET_MODEL_HOG)
-    c.model.hog = (DetHog){ .block_stride = { 8, 8 }, .max_levels = 64 };
-  c.settings = det_settings_for_model (&c.model);
+    c.as_hog.hog = (DetHog){ .block_stride = { 8, 8 }, .max_levels = 64 };
+  c.settings = det_window_settings_for_model (&c.model);
   g_array_append_vals (
       c.areas, &(DetBox){ 0, 0, frame.width, frame.height }, 1);
   det_plan_init (&c.plan);
@@ -39,9 +45,10 @@ case_new (DetModelKind kind, DetSize window, DetSize frame)
 }
 
 static gboolean
-build (Case *c, GError **error)
+build (PlanCase *c, GError **error)
 {
-  return det_settings_check (&c->settings, &c->model, error) &&
+  return c->model.parent.kind->check_settings (
+             &c->model.parent, &c->settings.parent, error) &&
       det_plan_build (
           &c->plan, &c->model, &c->settings, c->frame, c->areas, error);
 }
@@ -54,18 +61,18 @@ random_size (GRand *rand, gint least, gint most)
   return (DetSize){ width, g_rand_int_range (rand, least, most + 1) };
 }
 
-static Case
+static PlanCase
 random_case (GRand *rand)
 {
-  DetModelKind kind = g_rand_int_range (rand, 0, 2);
+  const DetModelKind *kind = kinds[g_rand_int_range (rand, 0, 2)];
   DetSize window = random_size (rand, 8, 40);
-  Case c = case_new (kind, window, random_size (rand, 1, 150));
+  PlanCase c = case_new (kind, window, random_size (rand, 1, 150));
 
   c.settings.scale_factor = g_rand_double_range (rand, 1.05, 2);
   if (g_rand_boolean (rand))
     c.settings.upscale = g_rand_double_range (rand, 0.5, 2);
   if (kind == DET_MODEL_HOG) {
-    c.model.hog.block_stride = random_size (rand, 1, 12);
+    c.as_hog.hog.block_stride = random_size (rand, 1, 12);
     c.settings.stride = g_rand_int_range (rand, 2, 20);
     c.settings.padding = g_rand_int_range (rand, 0, 20);
     c.settings.margin_x = g_rand_double_range (rand, 0, 0.3);
@@ -89,7 +96,7 @@ window_key (gint level, gint x, gint y)
 
 /* Returns the set of all windows. */
 static GHashTable *
-check_patches (const Case *c, const GArray *patches)
+check_patches (const PlanCase *c, const GArray *patches)
 {
   GHashTable *windows = g_hash_table_new (NULL, NULL);
   gint last_level = 0;
@@ -100,9 +107,9 @@ check_patches (const Case *c, const GArray *patches)
 
     g_assert_true (p.level >= last_level && p.columns > 0 && p.rows > 0);
     last_level = p.level;
-    if (c->model.kind == DET_MODEL_HOG) {
-      g_assert_cmpint (p.step_x % c->model.hog.block_stride.width, ==, 0);
-      g_assert_cmpint (p.step_y % c->model.hog.block_stride.height, ==, 0);
+    if (c->model.parent.kind == DET_MODEL_HOG) {
+      g_assert_cmpint (p.step_x % c->as_hog.hog.block_stride.width, ==, 0);
+      g_assert_cmpint (p.step_y % c->as_hog.hog.block_stride.height, ==, 0);
     } else {
       g_assert_true (p.step_x == p.step_y && p.step_x >= 1 && p.step_x <= 2);
       g_assert_true (p.x >= 0 && p.y >= 0);
@@ -126,7 +133,7 @@ test_random_plans (void)
   guint n_windows = 0;
 
   for (gint round = 0; round < 400; round++) {
-    g_auto (Case) c = random_case (rand);
+    g_auto (PlanCase) c = random_case (rand);
 
     g_assert_true (build (&c, NULL));
     g_autoptr (GHashTable) windows = check_patches (&c, c.plan.patches);
@@ -152,7 +159,7 @@ test_random_covers (void)
   guint64 n_all = 0, n_covered = 0;
 
   for (gint round = 0; round < 300; round++) {
-    g_auto (Case) c = random_case (rand);
+    g_auto (PlanCase) c = random_case (rand);
     g_autoptr (DetCover) cover = det_cover_new (c.model.window);
     g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (DetPatch));
 
@@ -187,7 +194,7 @@ test_random_covers (void)
 static void
 test_cover_around_a_hole (void)
 {
-  g_auto (Case) c =
+  g_auto (PlanCase) c =
       case_new (DET_MODEL_CASCADE, (DetSize){ 24, 24 }, (DetSize){ 663, 663 });
   g_autoptr (DetCover) cover = det_cover_new (c.model.window);
 
@@ -209,9 +216,10 @@ static void
 test_work_at_1080p (void)
 {
   DetSize frame = { 1920, 1080 };
-  g_auto (Case) faces =
+  g_auto (PlanCase) faces =
       case_new (DET_MODEL_CASCADE, (DetSize){ 24, 24 }, frame);
-  g_auto (Case) people = case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, frame);
+  g_auto (PlanCase) people =
+      case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, frame);
 
   g_assert_true (build (&faces, NULL) && build (&people, NULL));
   g_assert_cmpuint (faces.plan.levels->len, ==, 40);
@@ -223,7 +231,7 @@ test_work_at_1080p (void)
 static void
 test_size_limits_are_of_reported_boxes (void)
 {
-  g_auto (Case) c =
+  g_auto (PlanCase) c =
       case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, (DetSize){ 768, 576 });
 
   c.settings.upscale = 2;
@@ -231,8 +239,8 @@ test_size_limits_are_of_reported_boxes (void)
   c.settings.margin_y = 0.125;
   c.settings.scale_factor = 1.5;
   /* The boxes are 16x48, 24x72, 36x108, 54x162 and so on. */
-  c.settings.min_size.width = 24;
-  c.settings.max_size.height = 108;
+  c.settings.parent.min_size.width = 24;
+  c.settings.parent.max_size.height = 108;
   g_assert_true (build (&c, NULL));
   g_assert_cmpuint (c.plan.levels->len, ==, 2);
   g_assert_cmpfloat (g_array_index (c.plan.levels, DetLevel, 0).scale, ==, 1.5);
@@ -247,10 +255,11 @@ test_listed_level_sizes (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);
   g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (DetSize));
+  guint n_levels = 0;
 
   for (gint round = 0; round < 2000; round++) {
-    g_auto (Case) c =
-        case_new (round % 2, (DetSize){ 24, 24 }, random_size (rand, 1, 4000));
+    g_auto (PlanCase) c = case_new (
+        kinds[round % 2], (DetSize){ 24, 24 }, random_size (rand, 1, 4000));
     guint next = 0;
 
     c.settings.scale_factor = g_rand_int_range (rand, 102, 200) / 100.0;
@@ -264,25 +273,27 @@ test_listed_level_sizes (void)
           !det_size_equal (size, g_array_index (sizes, DetSize, next)))
         next++;
       g_assert_cmpuint (next, <, sizes->len);
+      n_levels++;
     }
   }
+  g_assert_cmpuint (n_levels, >, 10000);
 }
 
 static void
-assert_refused (Case *c, DetError code, const gchar *cause)
+assert_refused (PlanCase *c, DetError code, const gchar *cause)
 {
   g_autoptr (GError) error = NULL;
 
   g_assert_false (build (c, &error));
   g_assert_error (error, DET_ERROR, (gint) code);
   g_assert_nonnull (strstr (error->message, cause));
-  c->settings = det_settings_for_model (&c->model);
+  c->settings = det_window_settings_for_model (&c->model);
 }
 
 static void
 test_refusals (void)
 {
-  g_auto (Case) c =
+  g_auto (PlanCase) c =
       case_new (DET_MODEL_HOG, (DetSize){ 64, 128 }, (DetSize){ 8192, 8192 });
 
   c.settings.scale_factor = 1;
@@ -291,8 +302,8 @@ test_refusals (void)
   assert_refused (&c, DET_ERROR_SETTINGS, "upscale");
   c.settings.stride = 0;
   assert_refused (&c, DET_ERROR_SETTINGS, "stride");
-  c.settings.min_size.height = 300;
-  c.settings.max_size.height = 200;
+  c.settings.parent.min_size.height = 300;
+  c.settings.parent.max_size.height = 200;
   assert_refused (&c, DET_ERROR_SETTINGS, "min-size-height is 300");
   c.settings.upscale = 3;
   assert_refused (&c, DET_ERROR_LIMIT, "after upscale, a frame of 24576x24576");
