@@ -59,10 +59,12 @@ copy (const DetPicture *picture, const DetOperation *op)
   for (gint i = 0; i < picture->format.n_planes; i++) {
     DetBox to = det_plane_bytes (&picture->format, i, op->box);
     DetBox from = det_plane_bytes (&picture->format, i, part);
+    guint8 *target = det_plane_at (picture, i, to.x, to.y);
+    const guint8 *source = det_plane_at (op->copy.source, i, from.x, from.y);
+    gssize stride = picture->strides[i], step = op->copy.source->strides[i];
 
     for (gint row = 0; row < to.height; row++)
-      memcpy (det_plane_at (picture, i, to.x, to.y + row),
-          det_plane_at (op->copy.source, i, from.x, from.y + row), to.width);
+      memcpy (target + row * stride, source + row * step, to.width);
   }
 }
 

@@ -61,19 +61,22 @@ det_drawing_begin (
   }
 }
 
+static inline guint16
+mix (const gint32 *weights, DetColor color)
+{
+  return (weights[0] * color.red + weights[1] * color.green +
+             weights[2] * color.blue + weights[3]) >>
+      16;
+}
+
 DetInk
 det_drawing_ink (const DetDrawing *drawing, DetColor color)
 {
-  DetInk ink = { .weight = color.alpha + (color.alpha >> 7) };
-
-  for (gint i = 0; i < drawing->format.n_components; i++) {
-    const gint32 *weights = drawing->from_rgb[i];
-    gint32 mix = weights[0] * color.red + weights[1] * color.green +
-        weights[2] * color.blue;
-
-    ink.samples[i] = (mix + weights[3]) >> 16;
-  }
-  return ink;
+  return (DetInk){
+    { mix (drawing->from_rgb[0], color), mix (drawing->from_rgb[1], color),
+        mix (drawing->from_rgb[2], color), mix (drawing->from_rgb[3], color) },
+    color.alpha + (color.alpha >> 7)
+  };
 }
 
 static DetBox
