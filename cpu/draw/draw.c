@@ -8,6 +8,7 @@ static inline void
 copy_short_rows (guint8 *to, gssize stride, const guint8 *from, gint n_rows,
     gsize n_bytes, gsize word)
 {
+#pragma GCC unroll 4
   for (gint y = 0; y < n_rows; y++, to += stride) {
     memcpy (to, from, word);
     memcpy (to + n_bytes - word, from + n_bytes - word, word);
@@ -36,10 +37,11 @@ fill (const DetPicture *picture, const DetOperation *op)
 {
   for (gint i = 0; i < picture->format.n_components; i++) {
     const DetSamples samples = det_samples_in (picture, i, op->box);
+    gint value = op->ink.samples[i];
 
+#pragma GCC unroll 4
     for (gint x = 0; x < samples.width; x++)
-      det_sample_set (
-          &samples, det_samples_at (&samples, x, 0), op->ink.samples[i]);
+      det_sample_set (&samples, det_samples_at (&samples, x, 0), value);
   }
   for (gint i = 0; i < picture->format.n_planes; i++) {
     DetBox bytes = det_plane_bytes (&picture->format, i, op->box);
@@ -57,10 +59,12 @@ copy (const DetPicture *picture, const DetOperation *op)
   for (gint i = 0; i < picture->format.n_planes; i++) {
     DetBox to = det_plane_bytes (&picture->format, i, op->box);
     DetBox from = det_plane_bytes (&picture->format, i, part);
+    guint8 *target = det_plane_at (picture, i, to.x, to.y);
+    const guint8 *source = det_plane_at (op->copy.source, i, from.x, from.y);
+    gssize stride = picture->strides[i], step = op->copy.source->strides[i];
 
     for (gint row = 0; row < to.height; row++)
-      memcpy (det_plane_at (picture, i, to.x, to.y + row),
-          det_plane_at (op->copy.source, i, from.x, from.y + row), to.width);
+      memcpy (target + row * stride, source + row * step, to.width);
   }
 }
 
