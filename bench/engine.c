@@ -1,19 +1,23 @@
 /* Latency and throughput of one detector, from a host frame to grouped boxes.
  */
 
-#include <math.h>
+#include "config.h"
 
-#include "bench/drive.h"
+#include <math.h>
+#include <string.h>
+
+#include "bench/measure.h"
 #include "engine/base/limits.h"
 #include "engine/cascade/cascade-model.h"
 #include "engine/catalog/catalog.h"
 #include "engine/hog/hog-model.h"
+#include "engine/neural/neural-model.h"
 
 typedef struct {
   const gchar *backend, *model, *size;
-  gint threads, in_flight, frames;
-  gdouble upscale, hit_threshold;
-  gboolean hog, pageable, motion_gate, device_memory;
+  gint threads, in_flight, frames, input_size;
+  gdouble upscale, hit_threshold, min_confidence;
+  gboolean hog, network, pageable, motion_gate, device_memory;
 } Options;
 
 typedef struct {
@@ -22,10 +26,15 @@ typedef struct {
   guint8 *pinned; /* a copy of the clip, or NULL */
   DetDevice *device;
   DetDetector *detector;
-  DetWindowSettings settings;
+  union {
+    DetSettings any;
+    DetWindowSettings window;
+    DetNeuralSettings neural;
+  } settings;
   DetSearch *searches[DET_MAX_IN_FLIGHT]; /* used in turn */
   guint n_submitted, n_collected;
   DetFrame *frames[DET_MAX_IN_FLIGHT];
+  GAsyncQueue *idle, *busy; /* DetFrame */
   GArray *objects;
 } Bench;
 
@@ -50,8 +59,16 @@ parse_options (gint argc, gchar ***argv)
         "For the CPU back end (all)", "N" },
     { "hog", 0, 0, G_OPTION_ARG_NONE, &o.hog, "HOG instead of a cascade",
         NULL },
+#ifdef HAVE_CNN
+    { "network", 0, 0, G_OPTION_ARG_NONE, &o.network,
+        "A network instead of a cascade, on the clip as NV12", NULL },
+    { "input-size", 0, 0, G_OPTION_ARG_INT, &o.input_size,
+        "For a network (its own)", "N" },
+    { "min-confidence", 0, 0, G_OPTION_ARG_DOUBLE, &o.min_confidence,
+        "For a network (its own)", "X" },
+#endif
     { "model", 'm', 0, G_OPTION_ARG_FILENAME, &o.model,
-        "A name or path (frontalface_default, people)", "MODEL" },
+        "A name or path (frontalface_default, people, yunet)", "MODEL" },
     { "size", 's', 0, G_OPTION_ARG_STRING, &o.size, "Of a frame (1920x1080)",
         "WxH" },
     { "frames", 'n', 0, G_OPTION_ARG_INT, &o.frames,
@@ -73,8 +90,95 @@ parse_options (gint argc, gchar ***argv)
 
   bench_parse_options (argc, argv, "CLIP.gray", entries);
   if (!o.model)
-    o.model = o.hog ? "people" : "frontalface_default";
+    o.model = o.network ? "yunet" : o.hog ? "people" : "frontalface_default";
   return o;
+}
+
+static DetDevice *
+open_device (const Options *options)
+{
+  g_autoptr (GError) error = NULL;
+  DetDevice *device = NULL;
+
+  if (g_str_equal (options->backend, "cpu"))
+    device = det_cpu_device_open (MAX (options->threads, 0));
+  else if (g_str_equal (options->backend, "cuda"))
+    device = det_cuda_device_open (0, &error);
+  else
+    g_set_error (
+        &error, DET_ERROR, DET_ERROR_SETTINGS, "the back end is cpu or cuda");
+  bench_check (error);
+  return device;
+}
+
+static const DetPixelFormat nv12 = { .kr = 0.2126,
+  .kb = 0.0722,
+  .limited_range = true,
+  .n_planes = 2,
+  .n_components = 3,
+  .depth = 8,
+  .components = { { 0, 0, 1, 0, 0 }, { 1, 0, 2, 1, 1 }, { 1, 1, 2, 1, 1 } } };
+
+/* Gives each gray frame a plane of neutral colour. */
+static void
+turn_into_nv12 (BenchClip *clip)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree guint8 *gray = clip->data;
+  gsize gray_size = clip->frame_size;
+
+  if (clip->width % 2 || clip->height % 2)
+    g_set_error (&error, DET_ERROR, DET_ERROR_SETTINGS,
+        "NV12 needs an even width and height");
+  bench_check (error);
+  clip->frame_size = gray_size * 3 / 2;
+  clip->data = g_malloc_n (clip->n_frames, clip->frame_size);
+  memset (clip->data, 128, clip->n_frames * clip->frame_size);
+  for (guint i = 0; i < clip->n_frames; i++)
+    memcpy (clip->data + i * clip->frame_size, gray + i * gray_size, gray_size);
+}
+
+static void
+pin_clip (Bench *bench)
+{
+  g_autoptr (GError) error = NULL;
+  gsize size = bench->clip.frame_size * bench->clip.n_frames;
+
+  if (bench->options.pageable || !bench->device->ops->input_alloc)
+    return;
+  bench->pinned = bench->device->ops->input_alloc (
+      bench->device, DET_MEMORY_PINNED, size, &error);
+  bench_check (error);
+  memcpy (bench->pinned, bench->clip.data, size);
+}
+
+/* Also chooses its settings. */
+static DetModel *
+load_model (Bench *bench)
+{
+  const Options *options = &bench->options;
+  g_autoptr (GError) error = NULL;
+  DetModel *model;
+
+#ifdef HAVE_CNN
+  if (options->network) {
+    model = det_model_load (DET_MODEL_NEURAL, options->model, NULL, &error);
+    bench_check (error);
+    bench->settings.neural = det_neural_settings_for_model (model);
+    bench->settings.neural.input_size = options->input_size;
+    if (options->min_confidence > 0)
+      bench->settings.any.min_confidence = options->min_confidence;
+    return model;
+  }
+#endif
+  model = det_model_load (options->hog ? DET_MODEL_HOG : DET_MODEL_CASCADE,
+      options->model, NULL, &error);
+  bench_check (error);
+  bench->settings.window =
+      det_window_settings_for_model (DET_WINDOW_MODEL (model));
+  bench->settings.window.upscale = options->upscale;
+  bench->settings.window.hit_threshold = options->hit_threshold;
+  return model;
 }
 
 static void
@@ -82,11 +186,8 @@ make_detector (Bench *bench)
 {
   const Options *options = &bench->options;
   g_autoptr (GError) error = NULL;
-  g_autoptr (DetModel) model =
-      det_model_load (options->hog ? DET_MODEL_HOG : DET_MODEL_CASCADE,
-          options->model, NULL, &error);
+  g_autoptr (DetModel) model = load_model (bench);
 
-  bench_check (error);
   det_check_range (
       "max-in-flight", options->in_flight, 1, DET_MAX_IN_FLIGHT, &error);
   bench_check (error);
@@ -94,11 +195,7 @@ make_detector (Bench *bench)
       det_detector_new (bench->device, model, options->in_flight, &error);
   bench_check (error);
 
-  bench->settings = det_window_settings_for_model (DET_WINDOW_MODEL (model));
-  bench->settings.upscale = options->upscale;
-  bench->settings.hit_threshold = options->hit_threshold;
-  bench->settings.parent.motion_gate = options->motion_gate;
-
+  bench->settings.any.motion_gate = options->motion_gate;
   for (gint i = 0; i < options->in_flight; i++) {
     bench->searches[i] = det_search_new (bench->detector, &error);
     bench_check (error);
@@ -120,8 +217,14 @@ submit (Bench *bench, DetFrame *frame, guint number)
   DetPicture picture = det_picture_of_gray (
       &gray, bench->pinned ? DET_MEMORY_PINNED : DET_MEMORY_HOST);
 
-  if (det_frame_load (frame, &picture, DET_FRAME_GRAY, &error))
-    det_search_submit (search, &bench->settings.parent, frame, NULL, &error);
+  if (bench->options.network) {
+    picture.format = nv12;
+    picture.planes[1] = picture.planes[0] + (gsize) clip->width * clip->height;
+    picture.strides[1] = clip->width;
+  }
+  if (det_frame_load (
+          frame, &picture, bench->detector->model->kind->needs, &error))
+    det_search_submit (search, &bench->settings.any, frame, NULL, &error);
   bench_check (error);
 }
 
@@ -177,25 +280,40 @@ measure_latency (Bench *bench)
   return latency;
 }
 
-static void
-submit_in_turn (gpointer data, guint number)
+static gpointer
+collect_all (gpointer data)
 {
   Bench *bench = data;
 
-  submit (bench, bench->frames[number % bench->options.in_flight], number);
-}
+  for (gint i = 0; i < bench->options.frames; i++) {
+    DetFrame *frame = g_async_queue_pop (bench->busy);
 
-static void
-collect_in_turn (gpointer data, guint number)
-{
-  collect (data);
+    collect (bench);
+    g_async_queue_push (bench->idle, frame);
+  }
+  return NULL;
 }
 
 static gdouble
 measure_throughput (Bench *bench)
 {
-  return bench_frames_per_second (submit_in_turn, collect_in_turn, bench,
-      bench->options.frames, bench->options.in_flight);
+  g_autoptr (GAsyncQueue) idle = bench->idle = g_async_queue_new ();
+  g_autoptr (GAsyncQueue) busy = bench->busy = g_async_queue_new ();
+
+  for (gint i = 0; i < bench->options.in_flight; i++)
+    g_async_queue_push (idle, bench->frames[i]);
+
+  GThread *collector = g_thread_new ("collector", collect_all, bench);
+  gdouble start = bench_wall_ms ();
+
+  for (gint i = 0; i < bench->options.frames; i++) {
+    DetFrame *frame = g_async_queue_pop (idle);
+
+    submit (bench, frame, i);
+    g_async_queue_push (busy, frame);
+  }
+  g_thread_join (collector);
+  return 1e3 * bench->options.frames / (bench_wall_ms () - start);
 }
 
 static gdouble
@@ -227,14 +345,14 @@ main (int argc, char **argv)
     .objects = g_array_new (FALSE, FALSE, sizeof (DetObject)) };
 
   bench.clip = bench_clip_read (argv[1], bench.options.size);
+  if (bench.options.network)
+    turn_into_nv12 (&bench.clip);
 
   gdouble start = bench_wall_ms ();
-  bench.device =
-      bench_open_device (bench.options.backend, bench.options.threads);
+  bench.device = open_device (&bench.options);
   gdouble open_ms = bench_wall_ms () - start;
 
-  if (!bench.options.pageable)
-    bench.pinned = bench_pin_clip (bench.device, &bench.clip);
+  pin_clip (&bench);
   gdouble device_before = device_mb (&bench);
   gdouble host_before = bench_resident_mb ();
 

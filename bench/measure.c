@@ -14,47 +14,27 @@ bench_check (const GError *error)
   }
 }
 
-void
-bench_parse_size (const gchar *text, gint *width, gint *height)
-{
-  g_autoptr (GError) error = NULL;
-  gchar *rest;
-
-  *width = (gint) g_ascii_strtoll (text, &rest, 10);
-  *height = *rest == 'x' ? (gint) g_ascii_strtoll (rest + 1, NULL, 10) : 0;
-  if (*width <= 0 || *height <= 0)
-    g_set_error (&error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-        "%s is not a size like 1920x1080", text);
-  bench_check (error);
-}
-
-void
-bench_clip_load (BenchClip *clip, const gchar *path)
-{
-  g_autoptr (GError) error = NULL;
-  gchar *data = NULL;
-  gsize length = 0;
-
-  if (g_file_get_contents (path, &data, &length, &error)) {
-    if (clip->frame_size > 0 && length % clip->frame_size == 0)
-      clip->n_frames = length / clip->frame_size;
-    if (clip->n_frames == 0)
-      g_set_error (&error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-          "%s does not hold whole frames of %dx%d", path, clip->width,
-          clip->height);
-  }
-  bench_check (error);
-  clip->data = (guint8 *) data;
-}
-
 BenchClip
 bench_clip_read (const gchar *path, const gchar *size)
 {
-  BenchClip clip = { 0 };
+  g_autoptr (GError) error = NULL;
+  gchar *rest, *data = NULL;
+  gsize length = 0;
+  BenchClip clip = { .width = (gint) g_ascii_strtoll (size, &rest, 10) };
 
-  bench_parse_size (size, &clip.width, &clip.height);
+  if (*rest == 'x')
+    clip.height = (gint) g_ascii_strtoll (rest + 1, NULL, 10);
   clip.frame_size = (gsize) clip.width * clip.height;
-  bench_clip_load (&clip, path);
+
+  if (g_file_get_contents (path, &data, &length, &error)) {
+    if (clip.width > 0 && clip.height > 0 && length % clip.frame_size == 0)
+      clip.n_frames = length / clip.frame_size;
+    if (clip.n_frames == 0)
+      g_set_error (&error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+          "%s does not hold whole gray frames of %s", path, size);
+  }
+  bench_check (error);
+  clip.data = (guint8 *) data;
   return clip;
 }
 
@@ -66,10 +46,9 @@ bench_parse_options (
   g_autoptr (GError) error = NULL;
 
   g_option_context_add_main_entries (context, entries, NULL);
-  if (g_option_context_parse (context, &argc, argv, &error) &&
-      argc != (usage ? 2 : 1))
+  if (g_option_context_parse (context, &argc, argv, &error) && argc != 2)
     g_set_error (&error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-        "%s; see --help", usage ? "name one file" : "give only options");
+        "name one file; see --help");
   bench_check (error);
 }
 

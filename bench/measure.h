@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Raw frames, back to back, in ordinary memory. */
+/* Raw gray frames, back to back, in ordinary memory. */
 typedef struct {
   guint8 *data;
   gint width, height;
@@ -12,20 +12,13 @@ typedef struct {
   guint n_frames;
 } BenchClip;
 
-/* @text is like "1920x1080". */
-void bench_parse_size (const gchar *text, gint *width, gint *height);
-
-/* Reads the frames of a @clip whose sizes are set. */
-void bench_clip_load (BenchClip *clip, const gchar *path);
-
-/* Of gray frames. */
+/* @size is like "1920x1080". */
 BenchClip bench_clip_read (const gchar *path, const gchar *size);
 
 /* Ends the program with the message, if there is an error. */
 void bench_check (const GError *error);
 
-/* Leaves in @argv the program's name and, with a @usage, one file. Otherwise it
- * ends the program. */
+/* Leaves the program's name and one file in @argv, or ends with the usage. */
 void bench_parse_options (
     gint argc, gchar ***argv, const gchar *usage, const GOptionEntry *entries);
 

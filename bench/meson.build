@@ -4,10 +4,7 @@ bench_dep = declare_dependency(
     dependencies: [gst_deps, math_dep]),
   include_directories: project_includes)
 
-executable('bench-engine', 'engine.c', 'drive.c', dependencies: [bench_dep, engine_dep])
-if with_cnn
-  executable('bench-network', 'network.c', 'drive.c', dependencies: [bench_dep, engine_dep])
-endif
+executable('bench-engine', 'engine.c', dependencies: [bench_dep, engine_dep])
 
 bench_app_dep = dependency('gstreamer-app-1.0', required: false)
 if bench_app_dep.found()
