@@ -104,13 +104,14 @@ add_pass (DetPassPlanner *self, const DetPicture *picture, const DetBox *area,
   gint longer = MAX (scaled.width, scaled.height);
   gboolean for_faces = self->network->heads.family == DET_FAMILY_YUNET;
   DetPass pass = {
-    .input = { *area, scaled,
+    .input = { .source = *area,
+        .scaled = scaled,
         /* YOLO's longer side is the same for all areas already. */
-        { padded_side (scaled.width, multiple,
-              coarse && (for_faces || scaled.width < longer)),
+        .size = { padded_side (scaled.width, multiple,
+                      coarse && (for_faces || scaled.width < longer)),
             padded_side (scaled.height, multiple,
                 coarse && (for_faces || scaled.height < longer)) },
-        for_faces ? 0 : YOLO_PADDING },
+        .padding = for_faces ? 0 : YOLO_PADDING },
     .is_crop = coarse
   };
 

@@ -186,6 +186,32 @@ GST_START_TEST (messages_name_each_class)
 }
 GST_END_TEST;
 
+GST_START_TEST (lookalike_classes_share_a_track_and_stay_hidden)
+{
+  GstVideoInfo info = video_info ("RGB", 96, 64);
+  g_autoptr (Harness) h = harness_new_for (&info,
+      text_printf ("%s ! detecttrack ! overlay mode=fill labels=truck "
+                   "hold-seconds=0",
+          spot_detector ("class-names=car,truck,person")));
+
+  for (guint i = 0; i < 8; i++) {
+    g_autoptr (GstBuffer) out = harness_pass (
+        h, new_spot_frame (h, SPOTS ({ 40, 24, i % 2 ? GREEN : RED })));
+    g_autoptr (DetResults) results = read_results (out, &info);
+    guint8 centre[3];
+
+    gst_buffer_extract (out, 32 * info.stride[0] + 48 * 3, centre, 3);
+    assert_equals_int (centre[0] + centre[1] == 0, i % 2);
+    assert_equals_int (results->objects->len, 1);
+    if (i > 2) {
+      assert_equals_int (OBJECT (results, 0)->track, 1);
+      assert_equals_string (
+          g_quark_to_string (OBJECT (results, 0)->label), "car");
+    }
+  }
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tests)
 {
@@ -197,6 +223,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, boxes_of_one_label_suppress_each_other);
   tcase_add_test (tests, label_names_all_that_are_chosen);
   tcase_add_test (tests, messages_name_each_class);
+  tcase_add_test (tests, lookalike_classes_share_a_track_and_stay_hidden);
 }
 
 SUITE_MAIN (add_tests)
