@@ -7,7 +7,7 @@
 /* Graphs of one size run side by side. Small ones need many to fill the GPU,
  * while for a large one a second only hides the gaps between its kernels. */
 #define MIN_COPIES 2
-#define MAX_COPIES 8
+#define MAX_COPIES 4
 #define BYTES_FOR_COPIES (56 << 20)
 
 /* Beyond this many, the idle graph that was used longest ago makes way. */

@@ -96,14 +96,30 @@ add_survivor (DetSuppressor *self, guint candidate, DetBox range, gint side)
   g_array_append_vals (self->survivors, &(DetSurvivor){ candidate, 1 }, 1);
 }
 
+/* Cells are no smaller than the boxes, or each would be listed in many. */
+static gint
+count_cells_a_side (
+    const DetCandidate *boxes, guint count, const DetBox *bounds)
+{
+  gfloat covered = 1; /* in whole bounds */
+
+  for (const DetCandidate *box = boxes; box < boxes + count; box++) {
+    gfloat share = fmaxf ((box->right - box->left) / bounds->width,
+        (box->bottom - box->top) / bounds->height);
+
+    covered += fminf (share * share, 1);
+  }
+  return CLAMP (
+      (gint) sqrtf (count / fmaxf (covered, 16)), 1, MAX_CELLS_A_SIDE);
+}
+
 const GArray *
 det_suppressor_run (DetSuppressor *self, const DetCandidate *candidates,
     guint count, const GQuark *labels, const DetBox *bounds, gfloat max_overlap)
 {
   /* Nothing overlaps by more than 1, so no grid is needed then. */
-  gint side = max_overlap < 1
-      ? CLAMP ((gint) sqrtf (count) / 4, 1, MAX_CELLS_A_SIDE)
-      : 0;
+  gint side =
+      max_overlap < 1 ? count_cells_a_side (candidates, count, bounds) : 0;
 
   self->candidates = candidates;
   self->labels = labels;

@@ -262,8 +262,9 @@ test_gate_parents (TwoDetectors *f, gconstpointer kind)
     test_objects_add (parents, 0, (DetBox){ step * 30 - 14, 16, 60, 60 });
     test_objects_add (parents, step, (DetBox){ 200, 90, 120, 110 });
     if (step % 2) {
-      g_array_append_val (parents, g_array_index (parents, DetObject, 0));
-      g_array_remove_index (parents, 0);
+      DetObject first = g_array_index (parents, DetObject, 0);
+
+      g_array_append_val (g_array_remove_index (parents, 0), first);
     }
     g_assert_cmpfloat (
         scan_like_plain (f, picture, parents, 2), <=, step == 1 ? 1 : 0.2);
