@@ -68,8 +68,8 @@ run (DetProgram *program, const gchar *picture_path, const gchar *result_path,
 
   DetSize size = program->size;
   DetPicture picture = picture_of_rgb (bytes, size);
-  DetPass pass = { program,
-    { .source = { 0, 0, size.width, size.height },
+  DetPass pass = { .program = program,
+    .input = { .source = { 0, 0, size.width, size.height },
         .scaled = size,
         .size = size } };
   det_input_prepare (&pass.input, &picture.format);
