@@ -14,6 +14,7 @@
 
 typedef struct {
   DetCpuStep step;
+  DetDemand demand;
   DetStepTiling tiling;
   guint first_tile; /* among those of all steps */
   gint unfinished; /* tiles; atomic */
@@ -23,6 +24,7 @@ struct DetExecutor {
   DetDevice *device;
   ScheduledStep *steps;
   guint n_steps;
+  const DetOpenCells *open_cells; /* or NULL before they are known */
   DetStepWorker *workers;
   guint n_workers;
   GMutex lock;
@@ -72,13 +74,16 @@ det_executor_new (DetDevice *device, const DetNetwork *network)
   DetExecutor *self = g_new0 (DetExecutor, 1);
   DetCpuFlags flags = DET_CPU_DEVICE (device)->flags;
   const DetStepRoutines *routines = choose_routines (flags);
+  g_autofree DetDemand *demands = det_demands_new (network);
 
   self->device = device;
   self->n_steps = network->n_steps;
   self->steps = g_new0 (ScheduledStep, self->n_steps);
-  for (guint i = 0; i < self->n_steps; i++)
+  for (guint i = 0; i < self->n_steps; i++) {
     self->steps[i].step =
         pack_step (&network->steps[i], routines->weight_group);
+    self->steps[i].demand = demands[i];
+  }
 
   self->n_workers = det_cpu_device_workers (device);
   self->workers = g_new (DetStepWorker, self->n_workers);
@@ -159,19 +164,53 @@ step_of_tile (const DetExecutor *self, guint index)
 }
 
 static void
+run_part (
+    const ScheduledStep *scheduled, DetStepTile part, DetStepWorker *worker)
+{
+  step_functions[scheduled->step.spec->kind](&scheduled->step, part, worker);
+}
+
+/* Runs the stretches of @tile's rows that are in demand, in whole blocks of
+ * pixels. */
+static void
+run_near_open_cells (const ScheduledStep *scheduled, DetStepTile tile,
+    const DetOpenCells *cells, DetStepWorker *worker)
+{
+  DetBox whole = tile.box;
+  gint right = whole.x + whole.width;
+
+  for (gint y = whole.y; y < whole.y + whole.height; y++) {
+    for (gint x = whole.x; x < right; x++) {
+      gint first = x;
+
+      while (x < right &&
+          det_open_cells_near (cells, x, y, scheduled->demand.margin))
+        x = MIN (x + DET_BLOCK_PIXELS, right);
+      tile.box = (DetBox){ first, y, x - first, 1 };
+      if (x > first)
+        run_part (scheduled, tile, worker);
+    }
+  }
+}
+
+static void
 run_tile (gpointer data, guint index, guint worker)
 {
   DetExecutor *self = data;
   ScheduledStep *scheduled = step_of_tile (self, index);
   const DetStep *spec = scheduled->step.spec;
+  DetStepTile tile =
+      det_tiling_get (&scheduled->tiling, index - scheduled->first_tile);
 
   for (gint i = 0; i < spec->n_after; i++)
     wait_for (self, &self->steps[spec->after[i]]);
 
   DetFloatMode mode = det_flush_subnormals ();
-  step_functions[spec->kind](&scheduled->step,
-      det_tiling_get (&scheduled->tiling, index - scheduled->first_tile),
-      &self->workers[worker]);
+  if (self->open_cells)
+    run_near_open_cells (scheduled, tile,
+        &self->open_cells[scheduled->demand.head], &self->workers[worker]);
+  else
+    run_part (scheduled, tile, &self->workers[worker]);
   det_set_float_mode (mode);
   finish_tile (self, scheduled);
 }
@@ -184,12 +223,27 @@ view_of (const DetProgram *program, float *arena, gint tensor)
       : det_view_of_tensor (arena, &program->tensors[tensor]);
 }
 
+static void
+run_steps (DetExecutor *self, const DetOpenCells *open_cells)
+{
+  guint n_tiles = 0;
+
+  self->open_cells = open_cells;
+  for (guint i = 0; i < self->n_steps; i++) {
+    ScheduledStep *scheduled = &self->steps[i];
+    gboolean is_due = (scheduled->demand.head == DET_EVERYWHERE) == !open_cells;
+
+    scheduled->first_tile = n_tiles;
+    scheduled->unfinished = is_due ? (gint) scheduled->tiling.n_tiles : 0;
+    n_tiles += scheduled->unfinished;
+  }
+  det_cpu_run (self->device, run_tile, self, n_tiles);
+}
+
 void
 det_executor_run (DetExecutor *self, const DetPass *pass,
     const DetPicture *picture, float *arena)
 {
-  guint n_tiles = 0;
-
   for (guint i = 0; i < self->n_steps; i++) {
     ScheduledStep *scheduled = &self->steps[i];
     DetCpuStep *step = &scheduled->step;
@@ -203,9 +257,21 @@ det_executor_run (DetExecutor *self, const DetPass *pass,
     step->picture = picture;
 
     scheduled->tiling = det_cpu_cut_step (step, self->n_workers);
-    scheduled->first_tile = n_tiles;
-    scheduled->unfinished = (gint) scheduled->tiling.n_tiles;
-    n_tiles += scheduled->tiling.n_tiles;
   }
-  det_cpu_run (self->device, run_tile, self, n_tiles);
+  run_steps (self, NULL);
+}
+
+gboolean
+det_executor_has_more (const DetExecutor *self)
+{
+  for (guint i = 0; i < self->n_steps; i++)
+    if (self->steps[i].demand.head != DET_EVERYWHERE)
+      return TRUE;
+  return FALSE;
+}
+
+void
+det_executor_finish (DetExecutor *self, const DetOpenCells *cells)
+{
+  run_steps (self, cells);
 }

@@ -1,4 +1,4 @@
-cpu_sources += files('attention.c', 'convolutions.c', 'executor.c',
+cpu_sources += files('attention.c', 'convolutions.c', 'demand.c', 'executor.c',
   'resampling.c', 'runner.c', 'tiling.c', 'weights.c')
 
 routines += [

@@ -1,6 +1,7 @@
 /* Does all the work when an inference is collected, one pass after another, so
  * one arena serves every frame in flight. */
 
+#include "engine/base/integral.h"
 #include "engine/cnn/runner.h"
 
 #include <sys/mman.h>
@@ -19,6 +20,8 @@ typedef struct {
   DetExecutor *executor;
   float *arena;
   gsize arena_size; /* in bytes */
+  DetOpenCells open_cells[DET_MAX_HEADS];
+  GByteArray *marks;
   GArray **found; /* DetCandidate, for each worker */
   guint n_workers;
   gint n_found; /* by all of them; atomic */
@@ -90,6 +93,40 @@ select_cells (gpointer data, guint index, guint worker)
   g_atomic_int_add (&self->n_found, found->len - before);
 }
 
+/* Looks only at objectness, or failing that at classes: the rest is not there
+ * yet. */
+static void
+find_open_cells (const SelectJob *job, DetOpenCells *cells)
+{
+  const DetHeads *heads = &job->runner->network->heads;
+  guint8 *marks =
+      g_byte_array_set_size (job->runner->marks, job->n_cells)->data;
+
+  for (gint pixel = 0; pixel < job->n_cells; pixel++) {
+    marks[pixel] = FALSE;
+    for (gint anchor = 0; anchor < job->head->n_anchors; anchor++) {
+      DetCell cell = cell_at (job, pixel, anchor);
+      DetCandidate unused;
+
+      marks[pixel] |= cell.objectness
+          ? det_cell_may_pass (heads, &cell, job->selection)
+          : det_cell_classify (heads, &cell, job->selection, &unused);
+    }
+  }
+  cells->size = (DetSize){ job->columns, job->n_cells / job->columns };
+  det_integral_fill (cells->sums, marks, cells->size);
+}
+
+static void
+turn_to_head (SelectJob *job, const DetHead *head)
+{
+  const DetTensor *boxes = &job->tensors[head->box.tensor];
+
+  job->head = head;
+  job->columns = boxes->width;
+  job->n_cells = boxes->width * boxes->height;
+}
+
 /* Steps sweep through far more small pages than the TLB holds. Where the system
  * has no huge ones, they are only slower. */
 static void
@@ -118,12 +155,16 @@ run_pass (CpuRunner *self, const DetInference *inference, gint index)
   det_executor_run (
       self->executor, pass, &inference->frame->color, self->arena);
 
-  for (gint i = 0; i < heads->n_heads; i++) {
-    const DetTensor *boxes = &job.tensors[heads->heads[i].box.tensor];
+  if (det_executor_has_more (self->executor)) {
+    for (gint i = 0; i < heads->n_heads; i++) {
+      turn_to_head (&job, &heads->heads[i]);
+      find_open_cells (&job, &self->open_cells[i]);
+    }
+    det_executor_finish (self->executor, self->open_cells);
+  }
 
-    job.head = &heads->heads[i];
-    job.columns = boxes->width;
-    job.n_cells = boxes->width * boxes->height;
+  for (gint i = 0; i < heads->n_heads; i++) {
+    turn_to_head (&job, &heads->heads[i]);
     det_cpu_run (self->device, select_cells, &job,
         det_divide_up (job.n_cells, CELLS_AT_ONCE));
     job.first_place += job.n_cells * job.head->n_anchors;
@@ -180,6 +221,9 @@ runner_free (DetRunner *runner)
   for (guint i = 0; i < self->n_workers; i++)
     g_array_unref (self->found[i]);
   g_free (self->found);
+  for (guint i = 0; i < DET_MAX_HEADS; i++)
+    g_array_unref (self->open_cells[i].sums);
+  g_byte_array_unref (self->marks);
   g_aligned_free (self->arena);
   det_executor_free (self->executor);
   det_network_unref (self->network);
@@ -207,5 +251,8 @@ det_cpu_runner_new (DetDevice *device, DetNetwork *network, GError **error)
   self->found = g_new (GArray *, self->n_workers);
   for (guint i = 0; i < self->n_workers; i++)
     self->found[i] = g_array_new (FALSE, FALSE, sizeof (DetCandidate));
+  for (guint i = 0; i < DET_MAX_HEADS; i++)
+    self->open_cells[i].sums = g_array_new (FALSE, FALSE, sizeof (gint));
+  self->marks = g_byte_array_new ();
   return &self->parent;
 }

@@ -152,18 +152,22 @@ det_cell_locate (const DetHeads *heads, const DetHead *head,
         : 0;
 }
 
-/* Whether the cell's best wanted class is confident enough. If so, fills in
- * @candidate, but for its pass and place. */
+/* Most cells end here, whatever their classes say. */
 DET_SHARED bool
-det_cell_select (const DetHeads *heads, const DetHead *head,
-    const DetCell *cell, const DetSelection *selection, DetCandidate *candidate)
+det_cell_may_pass (
+    const DetHeads *heads, const DetCell *cell, const DetSelection *selection)
+{
+  return det_cell_confidence (heads->family, cell, INFINITY) >=
+      selection->min_confidence;
+}
+
+/* Whether the cell's best wanted class is confident enough. Sets the class and
+ * the confidence of @candidate. */
+DET_SHARED bool
+det_cell_classify (const DetHeads *heads, const DetCell *cell,
+    const DetSelection *selection, DetCandidate *candidate)
 {
   float best = -INFINITY;
-
-  /* Most cells end here, whatever their classes say. */
-  if (det_cell_confidence (heads->family, cell, INFINITY) <
-      selection->min_confidence)
-    return false;
 
   candidate->class_index = -1;
   for (int32_t i = 0; i < heads->n_classes; i++) {
@@ -174,8 +178,17 @@ det_cell_select (const DetHeads *heads, const DetHead *head,
     }
   }
   candidate->confidence = det_cell_confidence (heads->family, cell, best);
-  if (candidate->class_index < 0 ||
-      !(candidate->confidence >= selection->min_confidence))
+  return candidate->class_index >= 0 &&
+      candidate->confidence >= selection->min_confidence;
+}
+
+/* If the cell passes, fills in @candidate, but for its pass and place. */
+DET_SHARED bool
+det_cell_select (const DetHeads *heads, const DetHead *head,
+    const DetCell *cell, const DetSelection *selection, DetCandidate *candidate)
+{
+  if (!det_cell_may_pass (heads, cell, selection) ||
+      !det_cell_classify (heads, cell, selection, candidate))
     return false;
   det_cell_locate (heads, head, cell, candidate);
   return true;

@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 import oracle
 from graph_builder import Spelling
 from made_up_graphs import (awkward_body, csp_body, make, split_body, tangled_body, tiny_body,
@@ -105,6 +107,20 @@ class Agreement(unittest.TestCase):
             self.check("yolox", csp_body, size=size, decode="concat")
             self.check("yolov5", csp_body, size=size)
             self.check("yolov8", split_body, size=size)
+
+    def test_a_threshold_changes_no_candidate(self):
+        """The CPU leaves out work for the cells that cannot pass."""
+        size = (160, 224)
+        picture = oracle.make_picture(size)
+        for family, body in (("yolox", partial(csp_body, separable=True)), ("yolox", csp_body),
+                             ("yolox", partial(tangled_body, seed=3)), ("yolov8", split_body),
+                             ("yolov5", csp_body), ("yunet", yunet_body)):
+            model = make(family, body)
+            every = oracle.run_network(model, size, picture)[1]
+            for least in np.sort(every["confidence"])[[-1, -20, -200]]:
+                with self.subTest(family=family, least=least):
+                    found = oracle.run_network(model, size, picture, least)[1]
+                    np.testing.assert_array_equal(found, every[every["confidence"] >= least])
 
     def test_values_past_16_bits(self):
         """The GPU must give way to the CPU, and never report an empty frame."""

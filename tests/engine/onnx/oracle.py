@@ -36,14 +36,15 @@ def require_backend():
         sys.exit(77)
 
 
-def run_network(model, size, picture=None):
+def run_network(model, size, picture=None, min_confidence=0):
     """Returns the lines of the description by their first word, and the candidates."""
     with tempfile.TemporaryDirectory() as folder:
         network, pixels, found = (Path(folder, name) for name in ("onnx", "rgb", "found"))
         network.write_bytes(model if isinstance(model, bytes) else model.SerializeToString())
         if picture is not None:
             picture.tofile(pixels)
-        result = call(network, size[1], size[0], *([] if picture is None else [pixels, found]))
+        result = call(network, size[1], size[0],
+                      *([] if picture is None else [pixels, found, min_confidence]))
         if result.returncode == 2:
             raise Refused(result.stdout)
         result.check_returncode()

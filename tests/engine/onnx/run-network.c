@@ -1,8 +1,9 @@
 /* Compiles an ONNX file for one size, checks the program and describes it.
  * Given a file of RGB bytes of that size, it also runs one pass on the back end
- * under test, and writes every DetCandidate.
+ * under test, and writes the DetCandidates.
  *
- * usage: run-network NETWORK WIDTH HEIGHT [PICTURE CANDIDATES] */
+ * usage: run-network NETWORK WIDTH HEIGHT [PICTURE CANDIDATES MIN_CONFIDENCE]
+ */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,7 +61,7 @@ picture_of_rgb (GBytes *bytes, DetSize size)
 
 static gboolean
 run (DetProgram *program, const gchar *picture_path, const gchar *result_path,
-    GError **refusal)
+    gfloat min_confidence, GError **refusal)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) bytes = det_file_read (picture_path, G_MAXINT, &error);
@@ -85,7 +86,8 @@ run (DetProgram *program, const gchar *picture_path, const gchar *result_path,
   g_assert_no_error (error);
   DetInference *inference = runner->ops->inference_new (runner, &error);
   g_assert_no_error (error);
-  *inference = (DetInference){ frame, &pass, .n_passes = 1 };
+  *inference = (DetInference){ frame, &pass, .n_passes = 1,
+    .selection.min_confidence = min_confidence };
   memset (
       inference->selection.classes, 0xff, sizeof inference->selection.classes);
 
@@ -105,7 +107,7 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
 
   test_backend_require ();
-  g_assert_true (argc == 4 || argc == 6);
+  g_assert_true (argc == 4 || argc == 7);
 
   DetSize size = { (gint32) strtol (argv[2], NULL, 10),
     (gint32) strtol (argv[3], NULL, 10) };
@@ -115,7 +117,9 @@ main (int argc, char **argv)
   g_autoptr (DetProgram) program =
       network ? det_program_new (network, size, &error) : NULL;
 
-  if (!program || (argc == 6 && !run (program, argv[4], argv[5], &error))) {
+  if (!program ||
+      (argc == 7 &&
+          !run (program, argv[4], argv[5], strtof (argv[6], NULL), &error))) {
     printf ("%s %s\n",
         error->code == DET_ERROR_FORMAT       ? "format"
             : error->code == DET_ERROR_LIMIT  ? "limit"
