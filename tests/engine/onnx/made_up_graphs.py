@@ -156,11 +156,11 @@ def yunet_tail(b, levels):
     return outputs
 
 
-def yolox_tail(b, levels, classes=3, decode=None):
+def yolox_tail(b, levels, classes=3, decode=None, class_branch=lambda b, x: x):
     """`decode` is None, "concat" or "assign", as releases of YOLOX differ."""
     tables = []
     for x in levels:
-        scores, box = b.head(b.conv(x, 16), classes), b.conv(x, 16)
+        scores, box = b.head(class_branch(b, b.conv(x, 16)), classes), b.conv(x, 16)
         y = b.concat(b.head(box, 4), b.same("Sigmoid", b.head(box, 1)), b.same("Sigmoid", scores))
         tables.append(b.op("Reshape", y, [0, 5 + classes, -1]))
     table = b.op("Transpose", b.op("Concat", *tables, axis=2), perm=[0, 2, 1])
