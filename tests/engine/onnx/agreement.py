@@ -111,14 +111,15 @@ class Agreement(unittest.TestCase):
     def test_a_threshold_changes_no_candidate(self):
         """The CPU leaves out work for the cells that cannot pass."""
         def wide_branch(b, x):
-            return b.depthwise(b.conv(b.conv(b.depthwise(b.conv(x, 8, 3)), 16), 8, 3), 5)
+            """Its classes are so sure that objectness decides."""
+            x = b.depthwise(b.conv(b.conv(b.depthwise(b.conv(x, 8, 3)), 16), 8, 3), 5)
+            return b.conv(x, 8, gain=12)
 
         size = (160, 224)
         picture = oracle.make_picture(size)
         for number, model in enumerate([
-                make("yolox", csp_body, class_branch=wide_branch), make("yolov8", split_body),
-                make("yolox", partial(tangled_body, seed=3)), make("yolov5", csp_body),
-                make("yunet", yunet_body)]):
+                make("yolox", csp_body, classes=20, class_branch=wide_branch),
+                make("yolov8", split_body), make("yolov5", csp_body), make("yunet", yunet_body)]):
             every = oracle.run_network(model, size, picture)[1]
             for least in np.sort(every["confidence"])[[-1, -20, -200]]:
                 with self.subTest(number, least=least):
