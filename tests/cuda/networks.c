@@ -127,14 +127,16 @@ test_streams (gconstpointer n_sizes)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   GThread *streams[N_STREAMS];
+  /* racecheck loses track of graphs that several threads launch. */
+  guint n_streams = g_test_thorough () ? N_STREAMS : 1;
 
   for (gint i = 0; i < GPOINTER_TO_INT (n_sizes); i++)
     if (!jobs[i].expected)
       prepare_job (
           &jobs[i], (DetSize){ 352 - i % 10 * 32, 224 - i / 10 * 32 }, rand);
-  for (guint i = 0; i < N_STREAMS; i++)
+  for (guint i = 0; i < n_streams; i++)
     streams[i] = g_thread_new ("stream", run_stream, (gpointer) n_sizes);
-  for (guint i = 0; i < N_STREAMS; i++)
+  for (guint i = 0; i < n_streams; i++)
     g_thread_join (streams[i]);
 }
 
