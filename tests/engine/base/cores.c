@@ -2,6 +2,7 @@
 
 #include "engine/base/cores.h"
 
+#include <glib/gstdio.h>
 #include <sched.h>
 
 #include "cpu/cpu.h"
@@ -43,7 +44,7 @@ test_quota (void)
     { "cpu,cpuacct/box/cpu.cfs_quota_us", "400000\n" },
     { "cpu,cpuacct/box/cpu.cfs_period_us", "100000\n" },
   };
-  const gchar *mount = g_get_user_cache_dir ();
+  g_autofree gchar *mount = g_dir_make_tmp ("cgroups-XXXXXX", NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (files); i++) {
     g_autofree gchar *path = g_build_filename (mount, files[i][0], NULL);
@@ -60,12 +61,21 @@ test_quota (void)
       det_cgroup_cores ("4:cpu,cpuacct:/\n", mount), ==, G_MAXUINT);
   g_assert_cmpuint (det_cgroup_cores ("0::/odd\n", mount), ==, G_MAXUINT);
   g_assert_cmpuint (det_cgroup_cores ("", mount), ==, G_MAXUINT);
+
+  for (guint i = G_N_ELEMENTS (files); i-- > 0;) {
+    g_autofree gchar *path = g_build_filename (mount, files[i][0], NULL);
+    g_autofree gchar *folder = g_path_get_dirname (path);
+
+    g_remove (path);
+    g_rmdir (folder);
+  }
+  g_assert_no_errno (g_rmdir (mount));
 }
 
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/cores/pinned", test_pinned);
   g_test_add_func ("/cores/quota", test_quota);
   return g_test_run ();

@@ -20,18 +20,14 @@ assert_read_fails (const gchar *path, DetError code)
 static void
 test_missing (void)
 {
-  g_autofree gchar *path =
-      g_build_filename (g_get_user_cache_dir (), "missing", NULL);
-
-  assert_read_fails (path, DET_ERROR_NOT_FOUND);
+  assert_read_fails ("/proc/missing", DET_ERROR_NOT_FOUND);
   assert_read_fails ("/dev/null/below-a-file", DET_ERROR_NOT_FOUND);
 }
 
 static void
 test_unreadable (void)
 {
-  g_assert_no_errno (g_mkdir_with_parents (g_get_user_cache_dir (), 0700));
-  assert_read_fails (g_get_user_cache_dir (), DET_ERROR_READ);
+  assert_read_fails (g_get_tmp_dir (), DET_ERROR_READ);
   /* File modes do not stop root, so no real file can give this cause. */
   g_assert_cmpint (
       det_error_of_reading (G_FILE_ERROR_ACCES), ==, DET_ERROR_READ);
@@ -68,7 +64,7 @@ test_unwritable (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/file-errors/missing", test_missing);
   g_test_add_func ("/file-errors/unreadable", test_unreadable);
   g_test_add_func ("/file-errors/full-disk", test_full_disk);
