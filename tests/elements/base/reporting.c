@@ -30,9 +30,10 @@ GST_START_TEST (the_log_follows_a_frame)
   find_target (h, 8, 8, TARGET);
   harness_free (h);
   gst_debug_set_threshold_from_string ("*:0", TRUE);
-  gst_debug_remove_log_function (keep_message);
 
-  g_autofree gchar *log = g_string_free (log_text, FALSE);
+  /* The function stays, since GStreamer leaks a node for one that is removed.
+   */
+  const gchar *log = log_text->str;
   assert_contains (log, "cudahaar: chose ");
   assert_contains (log,
       g_str_equal (test_backend_name (), "cpu") ? "because backend=cpu"

@@ -10,7 +10,7 @@ foreach backend, env : backend_envs
   foreach name : ['agreement', 'real-networks']
     test('onnx-@0@-@1@'.format(name, backend), with_oracle,
       args: files(name + '.py'), depends: run_network,
-      env: env + onnx_env, suite: ['engine', backend], timeout: 600)
+      env: env + onnx_env, suite: ['engine', 'sweep', backend], timeout: 600)
   endforeach
 endforeach
 test('onnx-refusals', with_oracle,
