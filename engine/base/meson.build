@@ -1,0 +1,2 @@
+engine_sources += files('cores.c', 'error.c', 'file.c', 'keyfile.c', 'log.c', 'polygon.c',
+  'pool.c', 'results.c', 'text.c')

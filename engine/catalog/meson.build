@@ -1,0 +1,1 @@
+engine_sources += files('catalog.c', 'model-search.c')

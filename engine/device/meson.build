@@ -1,0 +1,1 @@
+engine_sources += files('drawing.c', 'frame.c')

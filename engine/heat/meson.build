@@ -1,0 +1,1 @@
+engine_sources += files('footprints.c', 'heat-colors.c', 'heat-map.c', 'heat-painter.c')

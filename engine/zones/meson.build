@@ -1,0 +1,1 @@
+engine_sources += files('passage.c', 'saver.c', 'shapes.c', 'tally.c', 'zones.c')
