@@ -27,6 +27,7 @@ void
 det_results_clear (DetResults *results)
 {
   results->scanned = results->has_keypoints = FALSE;
+  results->orientation = DET_UPRIGHT;
   g_array_set_size (results->searched, 0);
   g_array_set_size (results->objects, 0);
   g_array_set_size (results->events, 0);

@@ -4,14 +4,10 @@
 
 #include <glib.h>
 
-#include "engine/base/plain.h"
+#include "engine/base/orientation.h"
 
 #define DET_NONE (-1)
 #define DET_MAX_ALIASES 4
-
-typedef struct {
-  gdouble x, y;
-} DetPoint;
 
 typedef struct {
   gint id; /* unique in its frame */
@@ -79,6 +75,8 @@ typedef struct {
   GArray *searched; /* GQuark: the label of each detector that saw the frame */
   gboolean scanned; /* FALSE if a detector only repeated its last result */
   gboolean has_keypoints; /* even if there are none */
+  /* Of the picture as it reaches this element. Boxes are in stored pixels. */
+  DetOrientation orientation;
   GArray *objects; /* DetObject */
   GArray *events; /* DetEvent */
   GArray *keypoints; /* DetKeypoint */

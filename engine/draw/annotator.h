@@ -7,7 +7,7 @@
 
 typedef struct {
   gboolean show_labels, show_confidence, show_zones, show_keypoints;
-  gboolean show_landmarks;
+  gboolean show_landmarks, show_grid;
   gdouble trail_seconds;
 } DetAnnotatorSettings;
 

@@ -225,6 +225,10 @@ gst_detect_overlay_class_init (GstDetectOverlayClass *klass)
   GST_DETECT_PROPERTY (boolean, settings.annotator.show_landmarks,
       "show-landmarks", "Show landmarks",
       "Draw a dot on each landmark, such as the eyes of a face", TRUE);
+  GST_DETECT_PROPERTY (boolean, settings.annotator.show_grid, "show-grid",
+      "Show grid",
+      "Draw rulers in fractions of the frame, for writing zones and masks",
+      FALSE);
   GST_DETECT_PROPERTY (double, settings.annotator.trail_seconds,
       "trail-seconds", "Trail",
       "How much of each tracked object's path to draw (0: none)", 0, 3600, 2);
