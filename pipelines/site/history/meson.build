@@ -1,0 +1,3 @@
+history_dep = declare_dependency(
+  link_with: static_library('site-history', 'history-absent.c', dependencies: glib_dep),
+  dependencies: glib_dep)
