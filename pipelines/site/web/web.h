@@ -5,7 +5,7 @@
 
 #include <gst/video/video.h>
 
-#include "../history/history.h"
+#include "history.h"
 
 typedef struct Web Web;
 
