@@ -168,7 +168,7 @@ add_objects (const WindowDetector *self, const WindowSearch *search,
       .track = DET_NONE,
     };
 
-    det_window_kind_of (self->model)->rate (&object);
+    det_window_model_rate (self->model, &object);
     if (det_box_clip (&object.box, area))
       g_array_append_val (objects, object);
   }

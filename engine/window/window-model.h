@@ -29,6 +29,8 @@ struct DetWindowModel {
   DetSize window;
   /* Between the window's edge and the object, in fractions of the window. */
   gdouble margin_x, margin_y;
+  /* Optional: replaces the kind's `rate`, where that was fitted to others. */
+  void (*rate) (DetObject *object);
 };
 
 #define DET_WINDOW_MODEL(model) ((DetWindowModel *) (model))
@@ -64,6 +66,12 @@ static inline const DetWindowKind *
 det_window_kind_of (const DetWindowModel *model)
 {
   return (const DetWindowKind *) model->parent.kind;
+}
+
+static inline void
+det_window_model_rate (const DetWindowModel *model, DetObject *object)
+{
+  (model->rate ? model->rate : det_window_kind_of (model)->rate) (object);
 }
 
 /* The defaults for this model. */
