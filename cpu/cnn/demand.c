@@ -36,7 +36,7 @@ writes (const DetStep *step, DetHeadPart part)
 DetDemand *
 det_demands_new (const DetNetwork *network)
 {
-  DetDemand *demands = g_new (DetDemand, network->n_steps);
+  DetDemand *demands = g_new0 (DetDemand, network->n_steps);
 
   for (guint i = 0; i < network->n_steps; i++)
     demands[i] = (DetDemand){ UNREAD, 0 };
