@@ -5,62 +5,6 @@
 /* Below this, a side is rounding noise of decimal fractions. */
 #define COLLINEAR 1e-12
 
-/* Reads a number that @terminator follows, and moves @text past both. */
-static gboolean
-read_number (const gchar **text, gchar terminator, gdouble *number)
-{
-  gchar *end;
-
-  *number = g_ascii_strtod (*text, &end);
-  if (end == *text)
-    return FALSE;
-  while (g_ascii_isspace (*end))
-    end++;
-  *text = end + 1;
-  return *end == terminator;
-}
-
-static const gchar *
-parse_point (const gchar *text, DetPoint *point)
-{
-  const gchar *rest = text;
-
-  if (!read_number (&rest, ',', &point->x) ||
-      !read_number (&rest, '\0', &point->y))
-    return strchr (text, ',') != strrchr (text, ',')
-        ? "has more than one comma: write decimal points, not decimal commas, "
-          "and \";\" between points, as in \"0.5,1; 0.5,0\""
-        : "is not a point like \"0.25,0.5\"";
-  if (!(point->x >= 0 && point->x <= 1 && point->y >= 0 && point->y <= 1))
-    return "is outside the frame: x and y are fractions of it from 0 to 1, not "
-           "pixels, with a decimal point, as in \"0.25,0.5\"";
-  return NULL;
-}
-
-gboolean
-det_points_parse (const gchar *text, GArray *points, GError **error)
-{
-  g_auto (GStrv) items = g_strsplit (text, ";", -1);
-
-  for (gchar **item = items; *item; item++) {
-    const gchar *fault;
-    DetPoint point;
-
-    if (*g_strstrip (*item) == '\0')
-      continue;
-    if ((fault = parse_point (*item, &point))) {
-      g_autofree gchar *shown =
-          g_utf8_make_valid (*item, MIN (strlen (*item), 40));
-
-      g_set_error (
-          error, DET_ERROR, DET_ERROR_SETTINGS, "\"%s\" %s", shown, fault);
-      return FALSE;
-    }
-    g_array_append_val (points, point);
-  }
-  return TRUE;
-}
-
 gdouble
 det_side_of_line (DetPoint from, DetPoint to, DetPoint point)
 {

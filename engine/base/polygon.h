@@ -2,11 +2,7 @@
 
 #pragma once
 
-#include "engine/base/error.h"
-#include "engine/base/results.h"
-
-/* Appends the DetPoints of "0.1,0.2; 0.6,0.2", in fractions of the frame. */
-gboolean det_points_parse (const gchar *text, GArray *points, GError **error);
+#include "engine/base/points.h"
 
 /* Positive if @point is on the right of someone at @from who faces @to, and in
  * proportion to its distance. */

@@ -6,7 +6,11 @@
 #include "engine/base/polygon.h"
 
 #define MAX_FILE_SIZE (4 << 20)
+#define PIXEL_ADVICE \
+  "For pixels, add the group [frame] with the size of the picture that they " \
+  "were taken from, as in size=1920x1080"
 
+static const gchar *const frame_keys[] = { "size", NULL };
 static const gchar *const line_keys[] = { "points", "labels", NULL };
 static const gchar *const zone_keys[] = { "points", "labels", "loiter-seconds",
   NULL };
@@ -74,7 +78,8 @@ parse_points (const DetKeyGroup *group, DetShape *shape, GError **error)
 
   if (!entry)
     return FALSE;
-  if (!det_points_parse (entry->value, shape->points, &cause))
+  if (!det_points_parse_in_frame (
+          entry->value, shape->frame, PIXEL_ADVICE, shape->points, &cause))
     return det_key_fail (group, entry, error, "%s", cause->message);
   drop_repeated_points (shape->points);
   if (!shape->is_line)
@@ -162,6 +167,52 @@ claim_name (GHashTable *names, DetKeyGroup *group, GError **error)
           earlier->line);
 }
 
+static gboolean
+parse_frame (const DetKeyGroup *group, DetSize *frame, GError **error)
+{
+  g_auto (GStrv) parts = NULL;
+  const DetKeyEntry *entry;
+
+  if (*group->name)
+    return det_key_fail (group, NULL, error, "[frame] takes no name");
+  if (!det_key_group_allow (group, frame_keys, error) ||
+      !(entry = det_key_group_require (group, "size", error)))
+    return FALSE;
+  parts = g_regex_split_simple (
+      "^([1-9][0-9]{0,5}) ?[x\u00d7*,] ?([1-9][0-9]{0,5})$", entry->value,
+      G_REGEX_CASELESS, 0);
+  if (g_strv_length (parts) < 3)
+    return det_key_fail (group, entry, error,
+        "this takes a width and a height in pixels, as in 1920x1080");
+  frame->width = g_ascii_strtoll (parts[1], NULL, 10);
+  frame->height = g_ascii_strtoll (parts[2], NULL, 10);
+  return TRUE;
+}
+
+/* Removes the group [frame], wherever it stands. */
+static gboolean
+take_frame (GArray *groups, DetSize *frame, GError **error)
+{
+  guint earlier_line = 0;
+
+  for (guint i = 0; i < groups->len;) {
+    const DetKeyGroup *group = &g_array_index (groups, DetKeyGroup, i);
+
+    if (!g_str_equal (group->kind, "frame")) {
+      i++;
+      continue;
+    }
+    if (earlier_line > 0)
+      return det_key_fail (group, NULL, error,
+          "line %u already states the frame's size", earlier_line);
+    if (!parse_frame (group, frame, error))
+      return FALSE;
+    earlier_line = group->line;
+    g_array_remove_index (groups, i);
+  }
+  return TRUE;
+}
+
 GArray *
 det_shapes_parse (gchar *text, GError **error)
 {
@@ -169,8 +220,9 @@ det_shapes_parse (gchar *text, GError **error)
   g_autoptr (GArray) shapes = g_array_new (FALSE, TRUE, sizeof (DetShape));
   g_autoptr (GHashTable) names =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  DetSize frame = { 0, 0 };
 
-  if (!groups)
+  if (!groups || !take_frame (groups, &frame, error))
     return NULL;
   if (groups->len == 0 || groups->len > DET_MAX_SHAPES) {
     g_set_error (error, DET_ERROR, DET_ERROR_FORMAT,
@@ -184,7 +236,7 @@ det_shapes_parse (gchar *text, GError **error)
   for (guint i = 0; i < groups->len; i++) {
     DetKeyGroup *group = &g_array_index (groups, DetKeyGroup, i);
 
-    g_array_set_size (shapes, i + 1);
+    g_array_append_vals (shapes, &(DetShape){ .frame = frame }, 1);
     if (!parse_shape (group, &g_array_index (shapes, DetShape, i), error) ||
         !claim_name (names, group, error))
       return NULL;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/base/keyfile.h"
+#include "engine/base/plain.h"
 
 #define DET_MAX_SHAPES 256
 #define DET_MAX_SHAPE_POINTS 256
@@ -11,6 +12,7 @@ typedef struct {
   gchar *name;
   gboolean is_line;
   GArray *points; /* DetPoint, in fractions of the frame */
+  DetSize frame; /* the size that its file states, or 0 x 0 */
   GPtrArray *labels; /* folded; none stands for all */
   gdouble loiter_seconds; /* 0 for never */
 } DetShape;

@@ -46,6 +46,7 @@ struct _GstDetectZones {
   gboolean reset_at_start; /* asked for while the state file was not in use */
   DetZones *zones; /* stays after a stop, for its counts */
   GArray *status; /* DetZoneStatus */
+  DetSize stated_frame; /* of the zone file, until the video is compared */
   DetSaver *saver; /* NULL without a state file */
 
   guint untracked_frames;
@@ -85,6 +86,33 @@ watch_for_tracks (GstDetectZones *self, const GArray *objects)
     check_for_tracker (self);
 }
 
+static void
+use_shapes_locked (GstDetectZones *self, GArray *shapes)
+{
+  self->stated_frame = g_array_index (shapes, DetShape, 0).frame;
+  det_zones_set_shapes (self->zones, shapes);
+}
+
+/* A player shows a phone's video upright, and points from it would silently be
+ * in the wrong places. */
+static void
+check_stated_frame (GstDetectZones *self, DetSize frame)
+{
+  DetSize stated;
+
+  GST_OBJECT_LOCK (self);
+  stated = self->stated_frame;
+  self->stated_frame = (DetSize){ 0, 0 };
+  GST_OBJECT_UNLOCK (self);
+  if ((gint64) (stated.width - stated.height) * (frame.width - frame.height) <
+      0)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+        ("The zone file is for a frame of %dx%d, but the video is stored as "
+         "%dx%d. Take the points from a picture that is not turned.",
+            stated.width, stated.height, frame.width, frame.height),
+        (NULL));
+}
+
 static GstFlowReturn
 gst_detect_zones_process (
     GstDetectTimeline *timeline, const GstDetectMoment *moment)
@@ -93,6 +121,7 @@ gst_detect_zones_process (
   DetSize frame = { moment->info->width, moment->info->height };
   GArray *events = moment->results->events;
 
+  check_stated_frame (self, frame);
   GST_OBJECT_LOCK (self);
   if (moment->tick.afresh)
     det_zones_end_all (self->zones);
@@ -178,7 +207,7 @@ gst_detect_zones_start (GstBaseTransform *trans)
   self->reset_at_start = FALSE;
   det_zones_free (self->zones);
   self->zones = det_zones_new (tally);
-  det_zones_set_shapes (self->zones, g_steal_pointer (&shapes));
+  use_shapes_locked (self, g_steal_pointer (&shapes));
   if (state_file)
     self->saver = det_saver_new (state_file, warn_of_failed_save, self);
   /* Shows at once, not at the first count, if the file cannot be written. */
@@ -223,7 +252,7 @@ set_config (gpointer element, GParamSpec *pspec, const GValue *value)
   GST_OBJECT_LOCK (self);
   gst_detect_property_store (self, pspec, value);
   if (shapes)
-    det_zones_set_shapes (self->zones, shapes);
+    use_shapes_locked (self, shapes);
   GST_OBJECT_UNLOCK (self);
 }
 

@@ -26,6 +26,29 @@ GST_START_TEST (a_new_config_applies_unless_it_is_bad)
 }
 GST_END_TEST;
 
+GST_START_TEST (pixels_are_scaled_and_a_turned_frame_gets_a_warning)
+{
+  Harness *h = start_gate ("detecttrack", NULL);
+
+  temporary_file (
+      CONFIG_NAME, "[frame]\nsize=1600x800\n[line door]\npoints=400,800,400,0");
+  g_object_set (harness_get (h, "zones"), "config", CONFIG_PATH, NULL);
+  stroll (h, 100, 180);
+  expect_log (h, "track-start 1;");
+  stroll (h, 180, 260);
+  expect_log (h, "in 1;");
+
+  temporary_file (
+      CONFIG_NAME, "[frame]\nsize=400x800\n[line door]\npoints=300,800,300,0");
+  g_object_set (harness_get (h, "zones"), "config", CONFIG_PATH, NULL);
+  stroll (h, 260, 300);
+  expect_log (h,
+      "warning: The zone file is for a frame of 400x800, but the video is "
+      "stored as 800x400. Take the points from a picture that is not turned.;");
+  harness_free (h);
+}
+GST_END_TEST;
+
 typedef struct {
   Harness *h;
   const gchar *config;
@@ -146,6 +169,7 @@ static void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, a_new_config_applies_unless_it_is_bad);
+  tcase_add_test (tests, pixels_are_scaled_and_a_turned_frame_gets_a_warning);
   tcase_add_test (tests, the_config_may_come_from_another_thread);
   tcase_add_test (tests, counts_survive_a_restart);
   tcase_add_test (tests, counts_can_be_reset_while_stopped);

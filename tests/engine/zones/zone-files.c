@@ -126,6 +126,25 @@ test_zone_file_as_typed (Place *place, gconstpointer unused)
       -1));
 }
 
+#define YARD_KEYS "loiter-seconds=30.5\nlabels=person,fu\u00dfg\u00e4nger\n"
+
+static void
+test_zone_file_in_pixels (Place *place, gconstpointer unused)
+{
+  static const gchar *const files[] = {
+    "[frame]\nsize=1920x1080\n[line door]\npoints=960,1080; 960,0\n"
+    "[zone yard]\npoints=192,216,1152,216,1152,972,192,972\n" YARD_KEYS,
+    "[line door]\npoints=0.5,1; 0.5,0\n[ Frame ]\nSize = 640 \u00d7 480\n"
+    "[zone yard]\npoints=[[64, 96], [384, 96], [384, 432], [64, "
+    "432]]\n" YARD_KEYS,
+    "[line door]\npoints=5;10;5;0\n"
+    "[zone yard]\npoints=1,2 6,2 6,9 1,9\n" YARD_KEYS "[frame]\nsize=10X10",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (files); i++)
+    check_shapes (write_file (place, files[i], -1));
+}
+
 static void
 check_message (GError **error, const gchar *path, const gchar *part)
 {
@@ -137,6 +156,7 @@ check_message (GError **error, const gchar *path, const gchar *part)
 }
 
 #define LINE "[line a]\npoints=0,0;1,1\n"
+#define FRAME "[frame]\nsize=640x480\n"
 #define ZONE "[zone a]\npoints=0,0;1,1;0,1\n"
 
 static void
@@ -163,6 +183,20 @@ test_zone_file_faults (Place *place, gconstpointer unused)
         "line 2, group [line a], key points: \"0,5,1\" has more than one "
         "comma" },
     { "[line a]\npoints=320,0; 320,480", "not pixels" },
+    { "[line a]\npoints=320,0,320,480",
+        "pixels. For pixels, add the group [frame]" },
+    { FRAME "[line a]\npoints=320,0; 320,481",
+        "line 4, group [line a], key points: \"320,481\" is outside the frame "
+        "of 640x480" },
+    { FRAME, "this has 0" },
+    { FRAME LINE FRAME, "line 5, group [frame]: line 1 already states" },
+    { LINE "[frame a]\nsize=640x480", "takes no name" },
+    { LINE "[frame]", "the key size is missing" },
+    { LINE "[frame]\nwidth=640", "this group takes size" },
+    { LINE "[frame]\nsize=", "as in 1920x1080" },
+    { LINE "[frame]\nsize=640", "as in 1920x1080" },
+    { LINE "[frame]\nsize=0x480", "as in 1920x1080" },
+    { LINE "[frame]\nsize=640x480x3", "as in 1920x1080" },
     { "[line a]\npoints=nan,0; 1,1", "outside the frame" },
     { "[line a]\npoints=0.5 1; 0.5 0", "is not a point" },
     { "[line a]\npoints=1,1; 1,1", "two different points, and this has 1" },
@@ -320,6 +354,7 @@ main (int argc, char **argv)
   g_test_add ("/files/" #name, Place, NULL, set_up, test_##name, tear_down)
   ADD (zone_file_encodings);
   ADD (zone_file_as_typed);
+  ADD (zone_file_in_pixels);
   ADD (zone_file_faults);
   ADD (zone_file_limits);
   ADD (state_file_version_1);
