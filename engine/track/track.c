@@ -57,8 +57,9 @@ det_track_can_start (
       MOVING_CONFIDENCE * start_confidence_of (object, settings);
 }
 
-static void
-record (DetTrack *track, DetSighting *sighting, const DetObject *object)
+void
+det_track_continue (
+    DetTrack *track, DetSighting *sighting, const DetObject *object)
 {
   sighting->taken = track->seen = TRUE;
   track->object = sighting->object;
@@ -83,13 +84,12 @@ det_track_start (DetSighting *sighting, const DetObject *object)
   };
 
   det_motion_start (&track.motion, &sighting->pose);
-  record (&track, sighting, object);
+  det_track_continue (&track, sighting, object);
   return track;
 }
 
 void
-det_track_continue (
-    DetTrack *track, DetSighting *sighting, const DetObject *object)
+det_track_steer (DetTrack *track, const DetSighting *sighting)
 {
   DetForecast forecast = det_motion_forecast (&track->motion, 0, 0);
 
@@ -101,7 +101,6 @@ det_track_continue (
   det_motion_correct (&track->motion, &sighting->pose,
       1 + WEAK_DOUBT * (1 - sighting->confidence) +
           CONTEST_DOUBT * sighting->contest);
-  record (track, sighting, object);
 }
 
 void

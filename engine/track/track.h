@@ -53,6 +53,9 @@ DetTrack det_track_start (DetSighting *sighting, const DetObject *object);
 void det_track_continue (
     DetTrack *track, DetSighting *sighting, const DetObject *object);
 
+/* Corrects its motion by the box that is about to continue it. */
+void det_track_steer (DetTrack *track, const DetSighting *sighting);
+
 /* Moves on to the next frame, which is larger by these factors. */
 void det_track_rescale (DetTrack *track, gdouble x, gdouble y);
 void det_track_advance (DetTrack *track, gdouble seconds);

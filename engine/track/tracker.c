@@ -33,6 +33,7 @@ struct DetTracker {
 
   /* Of the frame in hand. */
   DetTrackerSettings settings;
+  gboolean time_in_doubt;
   DetResults *results;
   GArray *sightings; /* DetSighting */
   GPtrArray *scratch;
@@ -87,6 +88,12 @@ det_tracker_end_all (DetTracker *tracker, GArray *events)
     announce (DET_TRACK (tracker->tracks, i), DET_EVENT_TRACK_END, events);
   g_array_set_size (tracker->tracks, 0);
   tracker->last_step = 0;
+}
+
+void
+det_tracker_doubt_time (DetTracker *tracker)
+{
+  tracker->time_in_doubt = TRUE;
 }
 
 static void
@@ -188,6 +195,7 @@ associate (DetTracker *tracker)
 {
   GArray *tracks = tracker->tracks;
   DetMatcher *matcher = tracker->matcher;
+  gboolean can_miss = tracker->results->scanned && !tracker->time_in_doubt;
 
   det_matcher_begin (matcher, tracks->len, tracker->sightings->len);
   for (guint i = 0; i < tracks->len; i++) {
@@ -196,7 +204,7 @@ associate (DetTracker *tracker)
   }
   det_matcher_solve (matcher);
 
-  for (guint i = 0; i < tracks->len && tracker->results->scanned; i++) {
+  for (guint i = 0; i < tracks->len && can_miss; i++) {
     if (det_matcher_column_of (matcher, i) == DET_NONE)
       miss (tracker, DET_TRACK (tracks, i));
   }
@@ -206,6 +214,8 @@ associate (DetTracker *tracker)
     if (column != DET_NONE) {
       DetSighting *sighting = SIGHTING (tracker, column);
 
+      if (!tracker->time_in_doubt)
+        det_track_steer (DET_TRACK (tracks, i), sighting);
       det_track_continue (
           DET_TRACK (tracks, i), sighting, OBJECT (tracker, sighting->object));
     }
@@ -401,7 +411,8 @@ det_tracker_update (DetTracker *tracker, const DetTrackerSettings *settings,
   if (!results->scanned)
     take_repeats (tracker);
   associate (tracker);
-  within_limits &= start_candidates (tracker);
+  if (!tracker->time_in_doubt)
+    within_limits &= start_candidates (tracker);
   for (guint i = 0; i < tracker->tracks->len; i++) {
     if (det_track_judge (DET_TRACK (tracker->tracks, i), settings))
       confirm (tracker, DET_TRACK (tracker->tracks, i));
@@ -413,5 +424,6 @@ det_tracker_update (DetTracker *tracker, const DetTrackerSettings *settings,
       report (tracker, track);
   }
   remove_unwanted (tracker);
+  tracker->time_in_doubt = FALSE;
   return within_limits;
 }

@@ -23,6 +23,10 @@ gboolean det_tracker_update (DetTracker *tracker,
     const DetTrackerSettings *settings, DetSize frame, gdouble seconds,
     DetResults *results);
 
+/* Says that the seconds of the next update are only a guess. Its boxes continue
+ * tracks, but neither steer them nor start any. */
+void det_tracker_doubt_time (DetTracker *tracker);
+
 /* Ends every track, and appends the events. Their ids are not used again. */
 void det_tracker_end_all (DetTracker *tracker, GArray *events);
 

@@ -53,6 +53,8 @@ gst_detect_track_process (
   g_array_set_size (events, 0);
   if (moment->tick.afresh)
     det_tracker_end_all (self->tracker, events);
+  if (moment->tick.doubted)
+    det_tracker_doubt_time (self->tracker);
   if (!det_tracker_update (self->tracker, &settings, frame,
           moment->tick.seconds, moment->results) &&
       !self->warned) {
