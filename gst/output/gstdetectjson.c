@@ -16,6 +16,7 @@
 #include "gst/base/gstdetectcaps.h"
 #include "gst/base/gstdetectelement.h"
 #include "gst/base/gstdetectproperties.h"
+#include "gst/output/gstdetectcalendar.h"
 #include "gst/output/gstdetectjsonline.h"
 #include "gst/results/gstdetectresults.h"
 
@@ -27,8 +28,9 @@ struct _GstDetectJson {
   GstElement parent;
   GstPad *srcpad;
 
-  gchar *source; /* under the object lock */
+  gchar *source, *start_time; /* under the object lock */
 
+  GstDetectCalendar *calendar;
   GstVideoInfo info;
   guint64 n_frames;
   DetResults *results;
@@ -66,10 +68,21 @@ drop_repeated_events (GArray *events, GArray *last)
     g_array_append_vals (g_array_set_size (last, 0), events->data, events->len);
 }
 
+static gboolean
+start (GstDetectJson *self)
+{
+  g_autofree gchar *start_time = NULL;
+
+  self->n_frames = 0;
+  g_object_get (self, "start-time", &start_time, NULL);
+  return gst_detect_calendar_open (self->calendar, start_time);
+}
+
 static GstBuffer *
 describe_frame (GstDetectJson *self, GstBuffer *video)
 {
   GstDetectJsonFrame frame = { NULL, self->n_frames++, GST_BUFFER_PTS (video),
+    gst_detect_calendar_date (self->calendar, &self->info, video),
     self->info.width, self->info.height };
   GstBuffer *json;
 
@@ -113,6 +126,7 @@ gst_detect_json_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   GstCaps *caps;
   gboolean valid;
 
+  gst_detect_calendar_follow (self->calendar, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
     g_array_set_size (self->last_events, 0);
   if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
@@ -153,8 +167,9 @@ gst_detect_json_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 static GstStateChangeReturn
 gst_detect_json_change_state (GstElement *element, GstStateChange transition)
 {
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
-    GST_DETECT_JSON (element)->n_frames = 0;
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
+      !start (GST_DETECT_JSON (element)))
+    return GST_STATE_CHANGE_FAILURE;
   return GST_ELEMENT_CLASS (gst_detect_json_parent_class)
       ->change_state (element, transition);
 }
@@ -165,6 +180,7 @@ gst_detect_json_finalize (GObject *object)
   GstDetectJson *self = GST_DETECT_JSON (object);
 
   gst_detect_clear_properties (self);
+  gst_detect_calendar_free (self->calendar);
   det_results_free (self->results);
   g_array_unref (self->last_events);
   g_string_free (self->line, TRUE);
@@ -182,6 +198,11 @@ gst_detect_json_class_init (GstDetectJsonClass *klass)
 
   GST_DETECT_PROPERTY (string, source, "source", "Source",
       "Name of the camera or file, written as \"source\" in every line", NULL);
+  gst_detect_add_property (klass, FIELD (start_time),
+      g_param_spec_string ("start-time", "Start time",
+          "When a recording began, such as 2025-03-01T14:30:00Z, so that its "
+          "lines get a \"time\"; live sources need none",
+          NULL, GST_DETECT_PARAM_READY));
 
   gst_detect_add_pad_templates (klass, GST_DETECT_CAPS, "application/x-ndjson");
   gst_detect_describe_element (klass, "detectjson", "Detections as JSON",
@@ -200,6 +221,7 @@ gst_detect_json_init (GstDetectJson *self)
   gst_pad_set_query_function (sinkpad, gst_detect_json_sink_query);
   GST_PAD_SET_ACCEPT_TEMPLATE (sinkpad);
   gst_element_add_pad (GST_ELEMENT (self), sinkpad);
+  self->calendar = gst_detect_calendar_new (&self->parent, sinkpad);
 
   self->srcpad = gst_pad_new_from_template (
       gst_element_get_pad_template (&self->parent, "src"), "src");

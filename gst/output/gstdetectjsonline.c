@@ -65,6 +65,21 @@ append_real (GString *line, const gchar *lead, gdouble value)
                        : "null");
 }
 
+/* Leaves out the lead as well if the date is not one of the years 1 to 9999. */
+static void
+append_date (GString *line, const gchar *lead, gint64 microseconds)
+{
+  g_autoptr (GDateTime) epoch = g_date_time_new_from_unix_utc (0);
+  g_autoptr (GDateTime) date = g_date_time_add (epoch, microseconds);
+
+  if (date)
+    g_string_append_printf (line, "%s\"%04d-%02d-%02dT%02d:%02d:%02d.%03dZ\"",
+        lead, g_date_time_get_year (date), g_date_time_get_month (date),
+        g_date_time_get_day_of_month (date), g_date_time_get_hour (date),
+        g_date_time_get_minute (date), g_date_time_get_second (date),
+        g_date_time_get_microsecond (date) / 1000);
+}
+
 /* To a hundredth of a pixel. */
 static void
 append_landmarks (GString *line, const DetObject *object)
@@ -177,6 +192,8 @@ gst_detect_json_append_line (
     append_integer (line, ",\"pts\":", frame->pts);
   else
     g_string_append (line, ",\"pts\":null");
+  if (frame->date != GST_DETECT_NO_DATE)
+    append_date (line, ",\"time\":", frame->date);
   append_integer (line, ",\"width\":", frame->width);
   append_integer (line, ",\"height\":", frame->height);
   g_string_append (

@@ -5,11 +5,13 @@
 #include <gst/gst.h>
 
 #include "engine/base/results.h"
+#include "gst/output/gstdetectcalendar.h"
 
 typedef struct {
   const gchar *source;
   guint64 number;
   GstClockTime pts;
+  gint64 date; /* microseconds since 1970, or GST_DETECT_NO_DATE */
   gint width, height;
 } GstDetectJsonFrame;
 

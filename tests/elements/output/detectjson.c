@@ -5,9 +5,17 @@
 #include "tests/support/buffers.h"
 #include "tests/support/harness.h"
 
+#define NTP "timestamp/x-ntp"
+#define UNIX "timestamp/x-unix"
+/* 2025-03-01T14:30:00Z */
+#define UNIX_DATE (1740839400 * GST_SECOND)
+#define NTP_DATE (G_GUINT64_CONSTANT (3949828200) * GST_SECOND)
+
 static void
 assert_line (Harness *h, GstBuffer *frame, const gchar *expected)
 {
+  gst_harness_set_live (h->gst, FALSE);
+
   g_autoptr (GstBuffer) line = harness_pass (h, frame);
   g_autofree gchar *text = g_malloc0 (gst_buffer_get_size (line) + 1);
   /* The tests write ' for ". */
@@ -122,6 +130,193 @@ GST_START_TEST (a_repeated_frame_does_not_repeat_its_events)
 }
 GST_END_TEST;
 
+static Harness *
+start_dating (gboolean live, const gchar *start_time)
+{
+  Harness *h = harness_new ("detectjson start-time=\"%s\"", start_time);
+
+  gst_harness_set_live (h->gst, live);
+  gst_harness_use_testclock (h->gst);
+  return h;
+}
+
+/* The `time` of a frame, or "". It has a @reference, unless that is NULL. */
+static const gchar *
+time_of (Harness *h, GstClockTime pts, const gchar *reference, guint64 stamp)
+{
+  GstBuffer *frame = gst_buffer_new ();
+  g_autoptr (GstCaps) caps =
+      reference ? gst_caps_from_string (reference) : NULL;
+  gchar text[256] = "";
+
+  GST_BUFFER_PTS (frame) = pts;
+  if (caps)
+    gst_buffer_add_reference_timestamp_meta (
+        frame, caps, stamp, GST_CLOCK_TIME_NONE);
+
+  g_autoptr (GstBuffer) line = harness_pass (h, frame);
+
+  gst_buffer_extract (line, 0, text, sizeof text - 1);
+
+  g_auto (GStrv) parts =
+      g_regex_split_simple ("\"time\":\"(.*?)\"", text, 0, 0);
+
+  return text_printf ("%s", parts[1] ? parts[1] : "");
+}
+
+GST_START_TEST (a_recording_is_dated_from_its_start)
+{
+  static const gchar *const starts[] = { "2024-02-29T23:59:59.5Z",
+    "2024-03-01T05:29:59.500+05:30", "2024-02-29 23:59:59.5z",
+    "20240229T235959.5Z", "2024-02-29T18:59:59.5" };
+  GstSegment segment;
+
+  g_setenv ("TZ", "EST5", TRUE);
+  Harness *h = start_dating (FALSE, starts[__i__]);
+
+  assert_equals_string (
+      time_of (h, GST_CLOCK_TIME_NONE, NULL, 0), "2024-02-29T23:59:59.500Z");
+  assert_equals_string (
+      time_of (h, 507 * GST_MSECOND, NULL, 0), "2024-03-01T00:00:00.007Z");
+  assert_equals_string (
+      time_of (h, GST_CLOCK_TIME_NONE, NULL, 0), "2024-03-01T00:00:00.047Z");
+
+  /* A seek to the tenth minute of a file whose timestamps begin anywhere. */
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = 5000 * GST_SECOND;
+  segment.time = 600 * GST_SECOND;
+  segment.rate = 8;
+  gst_harness_push_event (h->gst, gst_event_new_segment (&segment));
+  assert_equals_string (
+      time_of (h, 5001 * GST_SECOND, NULL, 0), "2024-03-01T00:10:00.500Z");
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_stray_timestamp_is_no_date)
+{
+  Harness *h = start_dating (FALSE, "2025-03-01T14:30:00Z");
+
+  for (gint i = 0; i < 100; i++) {
+    gint stamp = i == 30 ? 90000 : i == 50 ? 0 : i >= 60 && i < 90 ? 90 : i;
+
+    assert_equals_string (time_of (h, stamp * FRAME_DURATION, NULL, 0),
+        text_printf ("2025-03-01T14:30:%02d.%03dZ", i / 25, i % 25 * 40));
+  }
+  harness_free (h);
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+answer_as_a_file (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_URI)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_uri (query, "file:///video.mp4");
+  return GST_PAD_PROBE_HANDLED;
+}
+
+GST_START_TEST (a_file_played_in_real_time_is_still_a_recording)
+{
+  Harness *h = start_dating (TRUE, "2025-03-01T14:30:00Z");
+
+  gst_pad_add_probe (h->gst->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM,
+      answer_as_a_file, NULL, NULL);
+  assert_equals_string (
+      time_of (h, GST_SECOND, NULL, 0), "2025-03-01T14:30:01.000Z");
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_bad_start_time_is_an_error)
+{
+  static const gchar *const starts[] = { "yesterday", "2025-02-30T10:00:00Z",
+    "2025-03-01", "14:30:00", "1740839400", "2025-03-01T25:00:00Z", "%s\xff" };
+  Harness *h = harness_new_stopped ("detectjson");
+
+  g_object_set (h->element, "start-time", starts[__i__], NULL);
+  harness_fail_to_start (h);
+  harness_expect (h, GST_MESSAGE_ERROR, "start-time is '");
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (no_date_is_past_the_year_9999)
+{
+  Harness *h = start_dating (FALSE, "9999-12-31T23:59:59Z");
+
+  assert_equals_string (time_of (h, 0, NULL, 0), "9999-12-31T23:59:59.000Z");
+  assert_equals_string (time_of (h, GST_SECOND, NULL, 0), "");
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (the_camera_knows_best)
+{
+  Harness *h = start_dating (__i__, "2020-01-01T00:00:00Z");
+
+  assert_equals_string (time_of (h, 0, NTP ",host=a", NTP_DATE + GST_MSECOND),
+      "2025-03-01T14:30:00.001Z");
+  assert_equals_string (
+      time_of (h, FRAME_DURATION, UNIX, UNIX_DATE + GST_SECOND),
+      "2025-03-01T14:30:01.000Z");
+  assert_equals_string (
+      time_of (h, 3 * FRAME_DURATION, NULL, 0), "2025-03-01T14:30:01.080Z");
+  harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_clock_that_was_never_set_is_ignored)
+{
+  Harness *h = start_dating (FALSE, "");
+
+  assert_equals_string (time_of (h, 0, "timestamp/x-ptp", UNIX_DATE), "");
+  harness_expect_silence (h);
+  assert_equals_string (time_of (h, 0, NTP, NTP_DATE - UNIX_DATE), "");
+  harness_expect (h, GST_MESSAGE_WARNING, "set the camera's clock");
+  assert_equals_string (time_of (h, 0, NTP, 60 * GST_SECOND), "");
+  assert_equals_string (time_of (h, 0, UNIX, 946684800 * GST_SECOND), "");
+  assert_equals_string (time_of (h, 0, UNIX, G_MAXUINT64 - 1), "");
+  harness_free (h);
+}
+GST_END_TEST;
+
+/* The pipeline's clock leaps as it likes, as if the time of day were stepped.
+ */
+static void
+assert_captured_ago (Harness *h, gint now, GstClockTime pts, gint seconds)
+{
+  gst_harness_set_time (h->gst, now * GST_SECOND);
+
+  gint64 before = g_get_real_time ();
+  g_autoptr (GDateTime) date =
+      g_date_time_new_from_iso8601 (time_of (h, pts, NULL, 0), NULL);
+  gint64 after = g_get_real_time ();
+
+  fail_unless (date != NULL);
+
+  gint64 arrival = (g_date_time_to_unix (date) + seconds) * G_USEC_PER_SEC +
+      g_date_time_get_microsecond (date);
+
+  fail_unless (before - 1000 <= arrival && arrival <= after + 1000);
+}
+
+GST_START_TEST (a_live_frame_is_dated_by_its_capture)
+{
+  Harness *h = start_dating (TRUE, "2020-01-01T00:00:00Z");
+
+  assert_captured_ago (h, 1100, 1000 * GST_SECOND, 100);
+  assert_captured_ago (h, 1300, 1000 * GST_SECOND + 1000, 300);
+  assert_captured_ago (h, 1400, GST_CLOCK_TIME_NONE, 300);
+  assert_captured_ago (h, 1400, 0, 300);
+  for (guint i = 0; i < 5; i++)
+    assert_captured_ago (h, 1500, (9000 + i) * GST_SECOND, 300);
+  harness_free (h);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tests)
 {
@@ -132,6 +327,14 @@ add_tests (TCase *tests)
   tcase_add_test (tests, empty_frames_across_a_change_of_size);
   tcase_add_test (tests, text_stays_text_and_cuda_frames_are_not_mapped);
   tcase_add_test (tests, a_repeated_frame_does_not_repeat_its_events);
+  tcase_add_loop_test (tests, a_recording_is_dated_from_its_start, 0, 5);
+  tcase_add_test (tests, a_stray_timestamp_is_no_date);
+  tcase_add_test (tests, a_file_played_in_real_time_is_still_a_recording);
+  tcase_add_loop_test (tests, a_bad_start_time_is_an_error, 0, 7);
+  tcase_add_test (tests, no_date_is_past_the_year_9999);
+  tcase_add_loop_test (tests, the_camera_knows_best, 0, 2);
+  tcase_add_test (tests, a_clock_that_was_never_set_is_ignored);
+  tcase_add_test (tests, a_live_frame_is_dated_by_its_capture);
 }
 
 SUITE_MAIN (add_tests)
