@@ -7,12 +7,14 @@
 
 /* What sets a stored picture upright: the flips first, then the exchange of x
  * and y. Any combination is an orientation. */
-typedef enum {
+typedef uint8_t DetOrientation;
+
+enum {
   DET_UPRIGHT = 0,
   DET_FLIP_X = 1,
   DET_FLIP_Y = 2,
   DET_TRANSPOSE = 4,
-} DetOrientation;
+};
 
 #define DET_N_ORIENTATIONS 8
 
@@ -85,9 +87,11 @@ det_box_to_stored (DetBox box, DetOrientation turn, DetSize stored)
 static inline DetPoint
 det_box_foot (const DetBox *box, DetOrientation turn)
 {
+  double x = box->x, y = box->y;
+
   if (turn & DET_TRANSPOSE)
-    return (DetPoint){ turn & DET_FLIP_X ? box->x : box->x + box->width,
-      box->y + box->height / 2.0 };
-  return (DetPoint){ box->x + box->width / 2.0,
-    turn & DET_FLIP_Y ? box->y : box->y + box->height };
+    return (DetPoint){ turn & DET_FLIP_X ? x : x + box->width,
+      y + box->height / 2.0 };
+  return (DetPoint){ x + box->width / 2.0,
+    turn & DET_FLIP_Y ? y : y + box->height };
 }
