@@ -363,4 +363,5 @@ gst_detect_mqtt_sink_init (GstDetectMqttSink *self)
 {
   gst_base_sink_set_sync (GST_BASE_SINK (self), FALSE);
   gst_detect_init_properties (self);
+  self->settings.random_id = (guint64) g_random_int () << 32 | g_random_int ();
 }

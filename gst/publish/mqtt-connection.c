@@ -25,6 +25,7 @@ struct GstDetectMqttConnection {
   struct mosquitto *client;
   gint answer; /* CONNACK's code */
   gint64 answer_deadline;
+  gint status_id; /* of the latest status until it is confirmed, then 0 */
   gchar *complaint; /* only its log tells why TLS failed */
 };
 
@@ -33,7 +34,7 @@ publish_status (GstDetectMqttConnection *self, const gchar *status)
 {
   if (!TEXT (STATUS_TOPIC))
     return MOSQ_ERR_SUCCESS;
-  return mosquitto_publish (self->client, NULL, TEXT (STATUS_TOPIC),
+  return mosquitto_publish (self->client, &self->status_id, TEXT (STATUS_TOPIC),
       (int) strlen (status), status, (int) self->settings->qos, true);
 }
 
@@ -52,7 +53,10 @@ on_publish (struct mosquitto *client, void *data, int id)
 {
   GstDetectMqttConnection *self = data;
 
-  self->confirm (self->data, id);
+  if (id == self->status_id)
+    self->status_id = 0;
+  else
+    self->confirm (self->data, id);
 }
 
 static void
@@ -174,6 +178,47 @@ gst_detect_mqtt_connection_open (const GstDetectMqttSettings *settings,
   return g_steal_pointer (&self);
 }
 
+/* Not mosquitto_loop(): its select() fails in a process with many cameras'
+ * descriptors. @wake_fd may be -1. */
+static int
+exchange (GstDetectMqttConnection *self, gint wake_fd, gint timeout_ms)
+{
+  GPollFD fds[] = { { mosquitto_socket (self->client), G_IO_IN, 0 },
+    { wake_fd, G_IO_IN, 0 } };
+
+  /* In a TLS handshake libmosquitto asks to write while it waits to read. */
+  if (gst_detect_mqtt_connection_is_up (self) &&
+      mosquitto_want_write (self->client))
+    fds[0].events |= G_IO_OUT;
+  g_poll (fds, G_N_ELEMENTS (fds), timeout_ms);
+
+  int result = mosquitto_loop_read (self->client, 1);
+  if (result == MOSQ_ERR_SUCCESS)
+    result = mosquitto_loop_write (self->client, 1);
+  if (result == MOSQ_ERR_SUCCESS)
+    result = mosquitto_loop_misc (self->client);
+  return result;
+}
+
+/* Returns whether the broker has the status, if there is one. It may have to
+ * wait behind the lines in flight, and QoS 2 takes two round trips. */
+static gboolean
+say_farewell (GstDetectMqttConnection *self)
+{
+  gint64 deadline =
+      g_get_monotonic_time () + FAREWELL_MS * G_TIME_SPAN_MILLISECOND;
+  int result = publish_status (self, OFFLINE);
+
+  while (result == MOSQ_ERR_SUCCESS && self->status_id) {
+    GTimeSpan left = deadline - g_get_monotonic_time ();
+
+    if (left <= 0)
+      return FALSE;
+    result = exchange (self, -1, (gint) (left / G_TIME_SPAN_MILLISECOND) + 1);
+  }
+  return result == MOSQ_ERR_SUCCESS;
+}
+
 /* Keeps the socket open until the broker closes it. If its last acknowledgement
  * meets a closed socket, a broker assumes a crash and sends the last will, even
  * after the next connection's status. */
@@ -200,9 +245,9 @@ disconnect (GstDetectMqttConnection *self)
 void
 gst_detect_mqtt_connection_close (GstDetectMqttConnection *self)
 {
-  /* If these do not get through, the last will says the same. */
-  if (gst_detect_mqtt_connection_is_up (self) &&
-      publish_status (self, OFFLINE) == MOSQ_ERR_SUCCESS)
+  /* DISCONNECT cancels the last will, which must stand in for a farewell that
+   * has not arrived. */
+  if (gst_detect_mqtt_connection_is_up (self) && say_farewell (self))
     disconnect (self);
 
   mosquitto_destroy (self->client);
@@ -226,26 +271,14 @@ gst_detect_mqtt_connection_publish (GstDetectMqttConnection *self,
       error);
 }
 
-/* Not mosquitto_loop(): its select() fails in a process with many cameras'
- * descriptors. */
 gboolean
 gst_detect_mqtt_connection_serve (
     GstDetectMqttConnection *self, gint wake_fd, GError **error)
 {
-  gboolean up = gst_detect_mqtt_connection_is_up (self);
-  GPollFD fds[] = { { mosquitto_socket (self->client), G_IO_IN, 0 },
-    { wake_fd, G_IO_IN, 0 } };
+  int result = exchange (self, wake_fd,
+      gst_detect_mqtt_connection_is_up (self) ? KEEP_ALIVE_POLL_MS
+                                              : HANDSHAKE_POLL_MS);
 
-  /* In a TLS handshake libmosquitto asks to write while it waits to read. */
-  if (up && mosquitto_want_write (self->client))
-    fds[0].events |= G_IO_OUT;
-  g_poll (fds, G_N_ELEMENTS (fds), up ? KEEP_ALIVE_POLL_MS : HANDSHAKE_POLL_MS);
-
-  int result = mosquitto_loop_read (self->client, 1);
-  if (result == MOSQ_ERR_SUCCESS)
-    result = mosquitto_loop_write (self->client, 1);
-  if (result == MOSQ_ERR_SUCCESS)
-    result = mosquitto_loop_misc (self->client);
   if (result == MOSQ_ERR_SUCCESS && self->answer == NO_ANSWER &&
       g_get_monotonic_time () > self->answer_deadline)
     result = MOSQ_ERR_KEEPALIVE;

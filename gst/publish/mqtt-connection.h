@@ -9,14 +9,14 @@ typedef struct GstDetectMqttConnection GstDetectMqttConnection;
 
 typedef void (*GstDetectMqttConfirm) (gpointer data, gint id);
 
-/* Blocks for as long as name lookup and TCP take; nothing else here does.
+/* Blocks for as long as name lookup and TCP take.
  * Errors, here and below, are DET_ERROR_REFUSED if credentials or a
  * certificate were refused, and otherwise DET_ERROR_WRITE. */
 GstDetectMqttConnection *gst_detect_mqtt_connection_open (
     const GstDetectMqttSettings *settings, GstDetectMqttConfirm confirm,
     gpointer data, GError **error);
 
-/* Takes its leave of the broker, if that can be done at once. */
+/* Takes its leave of the broker, and waits for it a second at most. */
 void gst_detect_mqtt_connection_close (GstDetectMqttConnection *self);
 
 /* Whether the broker has accepted us. */

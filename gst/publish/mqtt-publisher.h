@@ -1,5 +1,5 @@
 /* A thread that empties an outbox into a broker, and reconnects. No call waits
- * for the network, except the drain. */
+ * for the network, except the drain and, briefly, the stop. */
 
 #pragma once
 

@@ -143,7 +143,7 @@ gst_detect_mqtt_settings_complete (GstDetectMqttSettings *self, GError **error)
    * that its last will cannot follow the new one's "online". */
   if (!TEXT (CLIENT_ID))
     TEXT (CLIENT_ID) =
-        g_strdup_printf ("detect%08x%08x", g_random_int (), g_random_int ());
+        g_strdup_printf ("detect%016" G_GINT64_MODIFIER "x", self->random_id);
 
   if (!TEXT (TOPIC))
     return refuse (error, "topic", "is empty");

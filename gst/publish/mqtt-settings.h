@@ -22,6 +22,7 @@ typedef struct {
   gchar *texts[GST_DETECT_MQTT_N_TEXTS]; /* NULL where unset */
   guint port, qos, keep_alive, max_queued;
   gboolean tls;
+  guint64 random_id; /* the element's own, for an unset client id */
 } GstDetectMqttSettings;
 
 void gst_detect_mqtt_settings_copy (

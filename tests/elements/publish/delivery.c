@@ -14,7 +14,7 @@
 #define INTERPOSED __attribute__ ((visibility ("default")))
 
 /* All atomic. */
-static gint lookups, lookups_may_end, publications;
+static gint lookups, lookups_may_end, publications, thaw_at_farewell;
 
 /* Stands in for a name server that answers only when the test says so. */
 INTERPOSED int
@@ -42,6 +42,8 @@ mosquitto_publish (struct mosquitto *client, int *id, const char *topic,
 
   if (g_str_equal (topic, "t"))
     g_atomic_int_inc (&publications);
+  else if (g_atomic_int_get (&thaw_at_farewell))
+    broker_thaw (broker);
   return result;
 }
 
@@ -87,7 +89,8 @@ GST_END_TEST;
 
 GST_START_TEST (status_follows_the_element)
 {
-  Harness *h = start_sink ("status-topic=s");
+  g_autofree gchar *qos = g_strdup_printf ("status-topic=s mqtt-qos=%d", __i__);
+  Harness *h = start_sink (qos);
 
   broker_expect (broker, "s online");
   /* Often, since a last will on top of the farewell would be a race. */
@@ -98,6 +101,38 @@ GST_START_TEST (status_follows_the_element)
     gst_element_set_state (h->element, GST_STATE_PLAYING);
     broker_expect (broker, "s online");
   }
+  harness_free (h);
+}
+GST_END_TEST;
+
+/* At each QoS, with a broker that comes back during the stop or after it. */
+GST_START_TEST (farewell_follows_the_lines_in_flight)
+{
+  g_autofree gchar *qos =
+      g_strdup_printf ("status-topic=s mqtt-qos=%d", __i__ / 2);
+  Harness *h = start_sink (qos);
+  gboolean is_line = TRUE;
+
+  push_event_line (h, 0);
+  broker_expect (broker, "s online");
+  broker_expect (broker, "t event 0");
+  broker_freeze (broker);
+  for (guint i = 1; i < 50; i++)
+    push_event_line (h, i);
+  WAIT_UNTIL (
+      g_atomic_int_get (&publications) >= GST_DETECT_OUTBOX_MAX_IN_FLIGHT);
+
+  g_atomic_int_set (&thaw_at_farewell, __i__ % 2);
+  gst_element_set_state (h->element, GST_STATE_READY);
+  broker_thaw (broker);
+  while (is_line) {
+    g_autofree gchar *message = broker_receive (broker);
+
+    if (!(is_line = g_str_has_prefix (message, "t event ")))
+      assert_equals_string (message, "s offline");
+  }
+  if (sink_count (h, "dropped-events"))
+    harness_expect (h, GST_MESSAGE_WARNING, "have been dropped");
   harness_free (h);
 }
 GST_END_TEST;
@@ -297,7 +332,8 @@ add_tests (TCase *tests)
   tcase_add_checked_fixture (tests, start_broker, NULL);
   tcase_add_loop_test (tests, every_line_arrives_in_order, 0, 3);
   tcase_add_test (tests, events_only_leaves_frames_out);
-  tcase_add_test (tests, status_follows_the_element);
+  tcase_add_loop_test (tests, status_follows_the_element, 0, 3);
+  tcase_add_loop_test (tests, farewell_follows_the_lines_in_flight, 0, 6);
   tcase_add_test (tests, last_will_follows_a_crash);
   tcase_add_test (tests, events_in_flight_outlive_the_broker);
   tcase_add_test (tests, frames_are_dropped_before_events);
