@@ -297,11 +297,19 @@ read_old_cascade (
   model->cascade = det_cascade_builder_end (&builder);
 }
 
+/* Programs save sizes of their own too. */
+static const DetEntry *
+find_old_cascade (DetModelFile *file)
+{
+  const DetEntry *top = det_model_file_find (file, "stages");
+
+  return top && det_entry_find (top, "size") ? top : NULL;
+}
+
 const gchar *
 det_cascade_recognise (DetModelFile *file)
 {
-  return det_model_file_find (file, "stageType") ||
-          det_model_file_find (file, "size")
+  return det_model_file_find (file, "stageType") || find_old_cascade (file)
       ? "a cascade"
       : NULL;
 }
@@ -312,7 +320,7 @@ det_cascade_read (
 {
   DetStorage *storage = det_model_file_get_storage (file);
   const DetEntry *top = det_model_file_find (file, "stageType");
-  const DetEntry *old_top = det_model_file_find (file, "size");
+  const DetEntry *old_top = find_old_cascade (file);
 
   if (top)
     read_cascade (storage, top, (DetCascadeModel *) model);

@@ -7,7 +7,7 @@
 #define LBP_PREFIX "lbpcascade_"
 
 static const gchar *const extensions[] = { ".xml", ".yml", ".yaml", ".json",
-  ".txt", ".onnx" };
+  ".txt", ".onnx", ".xml.gz", ".yml.gz", ".yaml.gz", ".json.gz", ".txt.gz" };
 
 static void
 add_opencv_folders (GPtrArray *folders, const gchar *data_dir)
@@ -139,6 +139,20 @@ list_known_names (const DetModelKind *kind)
   return g_strjoinv (", ", (gchar **) sorted);
 }
 
+/* What else the file of @name may be called. */
+static gchar *
+respell (const gchar *name, gboolean is_download)
+{
+  GString *other = g_string_new (name);
+
+  /* A network's authors write underscores, and OpenCV has renamed a cascade. */
+  if (is_download)
+    g_string_replace (other, "-", "_", 0);
+  else if (!g_string_replace (other, "licence_plate", "license_plate", 1))
+    g_string_replace (other, "license_plate", "licence_plate", 1);
+  return g_string_free (other, FALSE);
+}
+
 gchar *
 det_catalog_find_file (
     const DetModelKind *kind, const gchar *name, GError **error)
@@ -150,14 +164,13 @@ det_catalog_find_file (
   g_autoptr (GPtrArray) folders = list_folders (TRUE);
   gboolean is_download =
       kind->downloads && g_strv_contains (kind->downloads, name);
-  /* As its authors name the file. */
-  g_autofree gchar *underscored = g_strdelimit (g_strdup (name), "-", '_');
+  g_autofree gchar *respelt = respell (name, is_download);
 
   for (guint i = 0; i < folders->len && *name; i++) {
     gchar *path = find_in_folder (kind, folders->pdata[i], name);
 
-    if (!path && is_download)
-      path = find_in_folder (kind, folders->pdata[i], underscored);
+    if (!path && !g_str_equal (respelt, name))
+      path = find_in_folder (kind, folders->pdata[i], respelt);
     if (path)
       return path;
   }
@@ -200,6 +213,10 @@ det_catalog_label (const gchar *name)
     { "fullbody", "person" },
   };
   g_autofree gchar *stem = g_filename_display_basename (name);
+
+  if (g_str_has_suffix (stem, ".gz") && strlen (stem) > strlen (".gz"))
+    *strrchr (stem, '.') = '\0';
+
   gchar *dot = strrchr (stem, '.');
 
   if (dot && dot > stem)

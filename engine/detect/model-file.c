@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/base/text.h"
+#include "engine/storage/gzip.h"
 
 /* Far enough to pass a licence comment. */
 #define SNIFFED_BYTES 4096
@@ -32,8 +33,8 @@ parse_text (DetStorage *storage, const gchar *text)
         "this is a Git LFS pointer, not a model: run 'git lfs pull'");
   else if (*start == '<')
     det_storage_parse_xml (storage, text);
-  else if (starts_with (
-               start, "(#[^\n]*+\\s*+)*+(%YAML|---\\s|{\\s*\"|[a-z_][\\w-]*:)"))
+  else if (starts_with (start,
+               "(#[^\n]*+\\s*+)*+(%YAML|---\\s|{\\s*(\"|//)|[a-z_][\\w-]*:)"))
     det_storage_parse_yaml (storage, text);
   else
     det_storage_parse_list (storage, text);
@@ -52,6 +53,18 @@ refuse_hog_cascade (DetModelFile *file)
         "Haar and LBP cascades, and cudahog takes a linear SVM");
 }
 
+static gchar *
+decode (GBytes *stored, GError **error)
+{
+  g_autoptr (GBytes) bytes =
+      det_gzip_unpack (stored, DET_MAX_MODEL_BYTES, error);
+
+  if (!bytes)
+    return NULL;
+  return det_text_decode (
+      g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
+}
+
 DetStorage *
 det_model_file_get_storage (DetModelFile *file)
 {
@@ -61,9 +74,8 @@ det_model_file_get_storage (DetModelFile *file)
     return file->storage;
   file->storage = det_storage_new ();
 
-  g_autofree gchar *text =
-      det_text_decode (g_bytes_get_data (file->bytes, NULL),
-          g_bytes_get_size (file->bytes), &error);
+  g_autofree gchar *text = decode (file->bytes, &error);
+
   if (text)
     parse_text (file->storage, text);
   else
@@ -82,14 +94,30 @@ det_model_file_get_entries (DetModelFile *file)
   return file->is_parsed ? root->children : NULL;
 }
 
+/* The storage's nesting limit bounds the recursion. */
+static const DetEntry *
+find_below (const DetEntry *parent, const gchar *key)
+{
+  const DetEntry *found = NULL;
+
+  for (const DetEntry *e = parent->children; e; e = e->next)
+    if (det_entry_find (e, key))
+      return e;
+  for (const DetEntry *e = parent->children; e && !found; e = e->next)
+    found = find_below (e, key);
+  return found;
+}
+
 const DetEntry *
 det_model_file_find (DetModelFile *file, const gchar *key)
 {
-  const DetEntry *top = det_model_file_get_entries (file);
+  if (!det_model_file_get_entries (file))
+    return NULL;
 
-  while (top && !det_entry_find (top, key))
-    top = top->next;
-  return top;
+  const DetEntry *root = det_storage_root (file->storage);
+  const DetEntry *found = find_below (root, key);
+
+  return found || !det_entry_find (root, key) ? found : root;
 }
 
 void

@@ -20,14 +20,15 @@ typedef struct {
 
 void det_model_file_clear (DetModelFile *file);
 
-/* The file as text in one of OpenCV's syntaxes, or as a list of numbers. If it
- * is neither, the storage has failed. */
+/* The file as text in one of OpenCV's syntaxes, or as a list of numbers,
+ * unpacked if need be. If it is neither, the storage has failed. */
 DetStorage *det_model_file_get_storage (DetModelFile *file);
 
 /* The first top-level entry of that; NULL if there is none, or no such text. */
 const DetEntry *det_model_file_get_entries (DetModelFile *file);
 
-/* The first top-level entry that has a child called @key, or NULL. */
+/* The entry that has a child called @key, or NULL. save() puts a model at the
+ * top level, which comes first; write() puts it anywhere, even in the root. */
 const DetEntry *det_model_file_find (DetModelFile *file, const gchar *key);
 
 /* Fails the storage, because it does not hold @what. */

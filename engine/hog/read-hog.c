@@ -94,14 +94,6 @@ read_weights (DetStorage *storage, const DetEntry *list, DetHogModel *model)
         length + 1);
 }
 
-static void
-read_bare_weights (DetStorage *storage, const DetEntry *top, DetHogModel *model,
-    const DetHogHints *hints)
-{
-  use_hints (storage, model, hints);
-  read_weights (storage, top, model);
-}
-
 /* The numbers of a plain list or of an opencv-matrix. */
 static const DetEntry *
 get_vector (DetStorage *storage, const DetEntry *parent, const gchar *name)
@@ -153,7 +145,12 @@ read_descriptor (DetStorage *storage, const DetEntry *top, DetHogModel *model,
         det_entry_get_int (storage, top, "nlevels", 1, DET_MAX_LEVELS);
   read_normalisation (storage, top, hog);
   check_geometry (storage, top->line, model);
+}
 
+static void
+read_descriptor_weights (
+    DetStorage *storage, const DetEntry *top, DetHogModel *model)
+{
   if (!det_entry_find (top, "SVMDetector"))
     det_storage_fail (storage, DET_ERROR_FORMAT, top->line,
         "this HOG descriptor has no SVMDetector: it is cut off, or was saved "
@@ -250,10 +247,8 @@ sum_support_vectors (DetStorage *storage, const DetEntry *vectors,
 }
 
 static void
-read_svm (DetStorage *storage, const DetEntry *top, DetHogModel *model,
-    const DetHogHints *hints)
+read_svm (DetStorage *storage, const DetEntry *top, DetHogModel *model)
 {
-  use_hints (storage, model, hints);
   check_svm_is_linear (storage, top);
 
   gdouble sign = read_svm_sign (storage, top);
@@ -276,13 +271,28 @@ read_svm (DetStorage *storage, const DetEntry *top, DetHogModel *model,
   sum_support_vectors (storage, vectors, factors, sign, model);
 }
 
+/* An ml::SVMSGD, which is always linear. */
+static void
+read_sgd (DetStorage *storage, const DetEntry *top, DetHogModel *model)
+{
+  DetNumbers shift =
+      det_entry_numbers (storage, det_entry_get (storage, top, "shift"), 1);
+  const DetEntry *weights = get_vector (storage, top, "weights");
+
+  read_weights (storage, weights, model);
+  det_entry_numbers (storage, weights, model->hog.n_weights);
+  model->hog.bias = det_numbers_real (&shift, DET_MAX_WEIGHT);
+}
+
 static gboolean
 holds_numbers (const DetEntry *entry)
 {
   g_autofree gchar *word = det_entry_dup_word (entry);
 
-  return det_entry_count_words (entry) > 1 &&
-      g_regex_match_simple ("^([-+.\\d]|nan$|inf$)", word, G_REGEX_CASELESS, 0);
+  return entry->packed ||
+      (det_entry_count_words (entry) > 1 &&
+          g_regex_match_simple (
+              "^([-+.\\d]|nan$|inf$)", word, G_REGEX_CASELESS, 0));
 }
 
 /* The file's only entry, or the data of its only matrix. */
@@ -299,14 +309,51 @@ find_bare_weights (DetModelFile *file)
   return holds_numbers (list) ? list : NULL;
 }
 
+/* A program may note a kernel or a winSize of its own beside its model, so
+ * those keys come last. They find a model that is cut off. */
+static const DetEntry *
+find_svm (DetModelFile *file)
+{
+  const DetEntry *svm = det_model_file_find (file, "support_vectors");
+
+  if (!svm)
+    svm = det_model_file_find (file, "svmsgdType");
+  return svm ? svm : det_model_file_find (file, "kernel");
+}
+
+static const DetEntry *
+find_descriptor (DetModelFile *file)
+{
+  const DetEntry *top = det_model_file_find (file, "SVMDetector");
+
+  if (!top)
+    top = det_model_file_find (file, "L2HysThreshold");
+  return top || find_svm (file) ? top : det_model_file_find (file, "winSize");
+}
+
 const gchar *
 det_hog_recognise (DetModelFile *file)
 {
-  if (det_model_file_find (file, "winSize"))
+  if (find_descriptor (file))
     return "a HOG model";
-  if (det_model_file_find (file, "kernel"))
+  if (find_svm (file))
     return "an SVM";
   return find_bare_weights (file) ? "a list of HOG weights" : NULL;
+}
+
+static void
+refuse_file (DetModelFile *file)
+{
+  const DetEntry *first = det_model_file_get_entries (file);
+
+  if (first && holds_numbers (first))
+    det_storage_fail (det_model_file_get_storage (file), DET_ERROR_FORMAT,
+        first->line,
+        "the list '%s' is one of several entries: weights must stand alone, "
+        "with the bias as their last number",
+        first->name);
+  else
+    det_model_file_refuse (file, "HOG descriptor, SVM or list of weights");
 }
 
 gboolean
@@ -315,23 +362,24 @@ det_hog_read (
 {
   DetHogModel *self = (DetHogModel *) model;
   DetStorage *storage = det_model_file_get_storage (file);
-  const DetEntry *first = det_model_file_get_entries (file);
-  const DetEntry *descriptor = det_model_file_find (file, "winSize");
-  const DetEntry *svm = det_model_file_find (file, "kernel");
+  const DetEntry *descriptor = find_descriptor (file);
+  const DetEntry *svm = find_svm (file);
   const DetEntry *weights = find_bare_weights (file);
 
   if (descriptor)
     read_descriptor (storage, descriptor, self, hints);
-  else if (svm)
-    read_svm (storage, svm, self, hints);
-  else if (weights)
-    read_bare_weights (storage, weights, self, hints);
-  else if (first && holds_numbers (first))
-    det_storage_fail (storage, DET_ERROR_FORMAT, first->line,
-        "the list '%s' is one of several entries: weights must stand alone, "
-        "with the bias as their last number",
-        first->name);
+  else if (svm || weights)
+    use_hints (storage, self, hints);
   else
-    det_model_file_refuse (file, "HOG descriptor, SVM or list of weights");
+    refuse_file (file);
+
+  if (descriptor && (!svm || det_entry_find (descriptor, "SVMDetector")))
+    read_descriptor_weights (storage, descriptor, self);
+  else if (svm && det_entry_find (svm, "svmsgdType"))
+    read_sgd (storage, svm, self);
+  else if (svm)
+    read_svm (storage, svm, self);
+  else if (weights)
+    read_weights (storage, weights, self);
   return det_storage_check (storage, error);
 }

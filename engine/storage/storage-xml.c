@@ -28,8 +28,6 @@ on_start (GMarkupParseContext *context, const gchar *name,
 {
   XmlParser *parser = data;
 
-  if (g_strv_contains (values, "binary"))
-    det_storage_refuse_base64 (parser->storage, current_line (context));
   if (parser->depth++ > 0)
     det_storage_open (
         parser->storage, name, strlen (name), current_line (context));
@@ -38,6 +36,8 @@ on_start (GMarkupParseContext *context, const gchar *name,
         "this is not an OpenCV model: its XML starts with <%.40s>, not "
         "<" ROOT_ELEMENT ">",
         name);
+  if (g_strv_contains (values, "binary"))
+    det_storage_expect_base64 (parser->storage);
   det_storage_check (parser->storage, error);
 }
 

@@ -5,6 +5,7 @@
 #include "engine/storage/storage.h"
 
 #define TAB_COLUMNS 8
+#define YAML_BASE64 "!!binary"
 #define JSON_BASE64 "\"$base64$"
 
 typedef struct {
@@ -30,11 +31,17 @@ advance (YamlParser *parser, gsize length)
 }
 
 static gboolean
+at_text (const YamlParser *parser, const gchar *text)
+{
+  return strncmp (parser->at, text, strlen (text)) == 0;
+}
+
+static gboolean
 at_word (const YamlParser *parser, const gchar *word)
 {
   gsize length = strlen (word);
 
-  return strncmp (parser->at, word, length) == 0 &&
+  return at_text (parser, word) &&
       (!parser->at[length] || g_ascii_isspace (parser->at[length]));
 }
 
@@ -48,7 +55,8 @@ skip_blanks (YamlParser *parser)
 
     if (g_ascii_isspace (c))
       advance (parser, 1);
-    else if (c == '#' || c == '%' || at_word (parser, "---") ||
+    else if (c == '#' || c == '%' || at_text (parser, "//") ||
+        at_word (parser, "---") ||
         (parser->column == 0 && at_word (parser, "...")))
       advance (parser, strcspn (parser->at, "\n"));
     else
@@ -61,10 +69,7 @@ skip_type_tag (YamlParser *parser)
 {
   if (!skip_blanks (parser))
     return FALSE;
-  if (at_word (parser, "!!binary") ||
-      strncmp (parser->at, JSON_BASE64, strlen (JSON_BASE64)) == 0)
-    det_storage_refuse_base64 (parser->storage, parser->line);
-  if (*parser->at == '!')
+  if (*parser->at == '!' && !at_word (parser, YAML_BASE64))
     advance (parser, strcspn (parser->at, " \t\n"));
   return skip_blanks (parser);
 }
@@ -73,10 +78,16 @@ skip_type_tag (YamlParser *parser)
 static gsize
 scalar_length (const gchar *text, const gchar *ends)
 {
-  if (*text != '"')
-    return strcspn (text, ends);
+  gsize length = 1;
 
-  gsize length = 1 + strcspn (text + 1, "\"\n");
+  if (*text != '"') {
+    length = strcspn (text, ends);
+
+    const gchar *json_comment = memmem (text, length, " //", 3);
+    return json_comment ? (gsize) (json_comment - text) : length;
+  }
+  while (text[length] && !strchr ("\"\n", text[length]))
+    length += text[length] == '\\' && text[length + 1] ? 2 : 1;
   return length + (text[length] == '"');
 }
 
@@ -113,6 +124,34 @@ parse_scalar (YamlParser *parser, const gchar *ends)
   advance (parser, length);
 }
 
+static void
+parse_json_base64 (YamlParser *parser)
+{
+  gsize length = scalar_length (parser->at, ""), start = strlen (JSON_BASE64);
+
+  det_storage_expect_base64 (parser->storage);
+  det_storage_add_words (parser->storage, parser->at + start,
+      length - start - (parser->at[length - 1] == '"'), parser->line);
+  advance (parser, length);
+}
+
+/* "!!binary |", and the lines below it that hold nothing but Base64. */
+static void
+parse_yaml_base64 (YamlParser *parser)
+{
+  det_storage_expect_base64 (parser->storage);
+  advance (parser, strcspn (parser->at, "\n"));
+  while (*parser->at == '\n') {
+    const gchar *line = parser->at + 1;
+    gsize length = det_packed_line_length (line);
+
+    if (line[length] && line[length] != '\n')
+      return;
+    det_storage_add_words (parser->storage, line, length, parser->line + 1);
+    advance (parser, 1 + length);
+  }
+}
+
 static gboolean
 at_flow (const YamlParser *parser)
 {
@@ -124,6 +163,10 @@ parse_inline_value (YamlParser *parser, const gchar *ends)
 {
   if (at_flow (parser))
     parse_flow (parser);
+  else if (at_text (parser, JSON_BASE64))
+    parse_json_base64 (parser);
+  else if (at_word (parser, YAML_BASE64))
+    parse_yaml_base64 (parser);
   else
     parse_scalar (parser, ends);
 }
@@ -133,7 +176,7 @@ parse_flow_item (YamlParser *parser)
 {
   gboolean is_entry = open_key (parser);
 
-  if (!is_entry && at_flow (parser)) {
+  if (!is_entry && (at_flow (parser) || at_text (parser, JSON_BASE64))) {
     det_storage_open (parser->storage, "_", 1, parser->line);
     is_entry = TRUE;
   }

@@ -8,10 +8,12 @@
 
 typedef struct {
   DetEntry *entry, *last_child;
+  gboolean is_base64;
 } OpenEntry;
 
 struct DetStorage {
   GPtrArray *entries; /* the root first */
+  GPtrArray *blocks; /* DetPacked, each followed by its data */
   GStringChunk *strings;
   GError *error;
 
@@ -37,6 +39,7 @@ det_storage_new (void)
   DetStorage *storage = g_new0 (DetStorage, 1);
 
   storage->entries = g_ptr_array_new_with_free_func (g_free);
+  storage->blocks = g_ptr_array_new_with_free_func (g_free);
   storage->strings = g_string_chunk_new (1 << 16);
   storage->words = g_string_new (NULL);
   storage->open[0].entry = add_entry (storage, "", 1);
@@ -47,6 +50,7 @@ void
 det_storage_free (DetStorage *storage)
 {
   g_ptr_array_unref (storage->entries);
+  g_ptr_array_unref (storage->blocks);
   g_string_chunk_free (storage->strings);
   g_string_free (storage->words, TRUE);
   g_clear_error (&storage->error);
@@ -102,14 +106,6 @@ fail_stray_text (DetStorage *storage, gint line)
 }
 
 void
-det_storage_refuse_base64 (DetStorage *storage, gint line)
-{
-  det_storage_fail (storage, DET_ERROR_FORMAT, line,
-      "numbers in Base64 are not supported: save the model without "
-      "FileStorage::BASE64");
-}
-
-void
 det_storage_open (
     DetStorage *storage, const gchar *name, gsize length, gint line)
 {
@@ -137,7 +133,7 @@ det_storage_open (
     parent->entry->children = entry;
   parent->last_child = entry;
   parent->entry->n_children++;
-  storage->open[++storage->depth] = (OpenEntry){ entry, NULL };
+  storage->open[++storage->depth] = (OpenEntry){ entry, NULL, FALSE };
   storage->words_end_line = line;
 }
 
@@ -163,12 +159,44 @@ det_storage_add_words (
 }
 
 void
+det_storage_expect_base64 (DetStorage *storage)
+{
+  storage->open[storage->depth].is_base64 = TRUE;
+}
+
+static void
+keep_base64 (DetStorage *storage, DetEntry *entry)
+{
+  DetPacked packed;
+  gssize size = det_packed_decode (storage->words->str, &packed);
+
+  if (size < 0) {
+    det_storage_fail (storage, DET_ERROR_FORMAT, entry->line,
+        "the Base64 block of '%s' is cut off or damaged", entry->name);
+    return;
+  }
+
+  DetPacked *block = g_malloc (sizeof *block + size);
+
+  *block = packed;
+  block->data = memcpy (block + 1, packed.data, size);
+  g_ptr_array_add (storage->blocks, block);
+  entry->packed = block;
+}
+
+void
 det_storage_close (DetStorage *storage)
 {
   if (storage->error)
     return;
-  storage->open[storage->depth--].entry->words = g_string_chunk_insert_len (
-      storage->strings, storage->words->str, storage->words->len);
+
+  const OpenEntry *open = &storage->open[storage->depth--];
+
+  if (open->is_base64)
+    keep_base64 (storage, open->entry);
+  else
+    open->entry->words = g_string_chunk_insert_len (
+        storage->strings, storage->words->str, storage->words->len);
   g_string_truncate (storage->words, 0);
 }
 
@@ -197,7 +225,7 @@ det_entry_get (DetStorage *storage, const DetEntry *parent, const gchar *name)
 guint
 det_entry_count_words (const DetEntry *entry)
 {
-  guint count = 0;
+  guint count = entry->packed ? entry->packed->count : 0;
 
   for (const gchar *at = entry->words; *at; at++)
     count += !g_ascii_isspace (at[0]) && (!at[1] || g_ascii_isspace (at[1]));
@@ -217,11 +245,32 @@ det_entry_numbers (DetStorage *storage, const DetEntry *entry, guint count)
 {
   guint found = det_entry_count_words (entry);
 
+  if (entry->packed && !entry->packed->type)
+    det_storage_fail (storage, DET_ERROR_FORMAT, entry->line,
+        "the Base64 block of '%s' holds a type of number that is not "
+        "supported: save it as 32-bit floats",
+        entry->name);
   if (found != count)
     det_storage_fail (storage, DET_ERROR_FORMAT, entry->line,
         "'%s' should hold %u number%s, not %u", entry->name, count,
         count == 1 ? "" : "s", found);
-  return (DetNumbers){ storage, entry->words, entry->line };
+  return (DetNumbers){ storage, entry->words, entry->line, entry->packed, 0 };
+}
+
+static gdouble
+unpack_real (DetNumbers *numbers, gdouble max_magnitude)
+{
+  guint index = numbers->n_unpacked++;
+  gdouble value = index < numbers->packed->count
+      ? det_packed_get (numbers->packed, index)
+      : NAN;
+
+  if (fabs (value) <= max_magnitude)
+    return value;
+  det_storage_fail (numbers->storage, DET_ERROR_FORMAT, numbers->line,
+      "number %u of the Base64 block is %s", index + 1,
+      isfinite (value) ? "too large" : "not finite");
+  return 0;
 }
 
 gdouble
@@ -231,6 +280,8 @@ det_numbers_real (DetNumbers *numbers, gdouble max_magnitude)
 
   if (numbers->storage->error)
     return 0;
+  if (numbers->packed)
+    return unpack_real (numbers, max_magnitude);
   while (g_ascii_isspace (*numbers->at))
     numbers->line += *numbers->at++ == '\n';
 
@@ -299,6 +350,11 @@ gboolean
 det_entry_get_flag (
     DetStorage *storage, const DetEntry *parent, const gchar *name)
 {
-  return det_entry_find (parent, name) &&
+  const DetEntry *entry = det_entry_find (parent, name);
+  g_autofree gchar *word = entry ? det_entry_dup_word (entry) : NULL;
+
+  if (!entry || g_ascii_strcasecmp (word, "false") == 0)
+    return FALSE;
+  return g_ascii_strcasecmp (word, "true") == 0 ||
       det_entry_get_int (storage, parent, name, 0, 1);
 }

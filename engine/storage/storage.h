@@ -8,6 +8,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/plain.h"
+#include "engine/storage/packed.h"
 
 #define DET_MAX_MODEL_NESTING 32
 #define DET_MAX_MODEL_ENTRIES (1 << 21)
@@ -16,10 +17,11 @@
 typedef struct DetStorage DetStorage;
 typedef struct DetEntry DetEntry;
 
-/* Holds either words or other entries. */
+/* Holds either words, packed numbers or other entries. */
 struct DetEntry {
   const gchar *name; /* "_" for an item of a list */
   const gchar *words; /* with the file's line breaks, from `line` on */
+  const DetPacked *packed; /* or NULL */
   const DetEntry *children, *next;
   gint line, n_children;
 };
@@ -29,6 +31,8 @@ typedef struct {
   DetStorage *storage;
   const gchar *at;
   gint line;
+  const DetPacked *packed;
+  guint n_unpacked;
 } DetNumbers;
 
 DetStorage *det_storage_new (void);
@@ -40,7 +44,6 @@ const DetEntry *det_storage_root (const DetStorage *storage);
 /* A @line of 0 blames the file as a whole. */
 void det_storage_fail (DetStorage *storage, DetError code, gint line,
     const gchar *format, ...) G_GNUC_PRINTF (4, 5);
-void det_storage_refuse_base64 (DetStorage *storage, gint line);
 gboolean det_storage_ok (const DetStorage *storage);
 /* Returns FALSE and sets @error after a failure. */
 gboolean det_storage_check (const DetStorage *storage, GError **error);
@@ -50,6 +53,8 @@ void det_storage_open (
     DetStorage *storage, const gchar *name, gsize length, gint line);
 void det_storage_add_words (
     DetStorage *storage, const gchar *words, gsize length, gint line);
+/* The words of the entry that is open are a Base64 block. */
+void det_storage_expect_base64 (DetStorage *storage);
 void det_storage_close (DetStorage *storage);
 
 void det_storage_parse_xml (DetStorage *storage, const gchar *text);
@@ -64,6 +69,7 @@ const DetEntry *det_entry_find (const DetEntry *parent, const gchar *name);
 const DetEntry *det_entry_get (
     DetStorage *storage, const DetEntry *parent, const gchar *name);
 
+/* Packed numbers count as words. */
 guint det_entry_count_words (const DetEntry *entry);
 /* The first word, without quotes and cut to a length that suits a message. */
 gchar *det_entry_dup_word (const DetEntry *entry);
@@ -75,7 +81,7 @@ gfloat det_entry_get_float (
     DetStorage *storage, const DetEntry *parent, const gchar *name);
 DetSize det_entry_get_size (DetStorage *storage, const DetEntry *parent,
     const gchar *name, gint min, gint max);
-/* 0 or 1, and FALSE if it is missing. */
+/* 0, 1, false or true, and FALSE if it is missing. */
 gboolean det_entry_get_flag (
     DetStorage *storage, const DetEntry *parent, const gchar *name);
 

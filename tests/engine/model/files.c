@@ -1,6 +1,7 @@
 /* Finding, decoding and sharing model files. */
 
 #include <ftw.h>
+#include <gio/gio.h>
 #include <locale.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -22,6 +23,7 @@ static const Sample samples[] = {
   { "haar.yml", DET_MODEL_CASCADE, "# caf\u00e9\n" },
   { "old-tree.xml", DET_MODEL_CASCADE, "<!-- caf\u00e9 -->\n" },
   { "descriptor.yml", DET_MODEL_HOG, "# caf\u00e9\n" },
+  { "base64.yml", DET_MODEL_HOG, "# caf\u00e9\n" },
   { "svm.xml", DET_MODEL_HOG, "<!-- caf\u00e9 -->\n" },
   { "weights.txt", DET_MODEL_HOG, "# caf\u00e9\n" },
 };
@@ -99,7 +101,8 @@ test_not_a_model (void)
     { "\n\n<!DOCTYPE html>\n<html><meta charset=utf-8>", ": this is an HTML*" },
     { "<?xml version='1.0'?><!-- x --><HTML>", ": this is an HTML page*" },
     { "version https://git-lfs.github.com/spec/v1", ": this is a Git LFS*" },
-    { "\x1f\x8b\x08\x01", ": the file is binary or compressed*" },
+    { "\x1f\x8b\x08\x01", ": the compressed file is cut off*" },
+    { "PK\x03\x04", ": the file is binary or compressed*" },
     { "<svg/>", ": line 1: this is not an OpenCV model*<svg>*" },
     { "<opencv_storage/>", ": the file holds no *" },
     { "%YAML:1.0\ncamera:\n  fx: 1", ": line 2: 'camera' does not start*" },
@@ -193,6 +196,77 @@ test_short_names (void)
 }
 
 static void
+test_both_spellings_of_licence (void)
+{
+  g_free (install_sample (
+      "haar.xml", "opencv4/haarcascades/haarcascade_license_plate_a.xml"));
+  g_free (install_sample (
+      "haar.xml", "opencv4/haarcascades/haarcascade_licence_plate_b.xml"));
+  assert_label (DET_MODEL_CASCADE, "licence_plate_a", "licence_plate_a");
+  assert_label (DET_MODEL_CASCADE, "license_plate_a", "license_plate_a");
+  assert_label (DET_MODEL_CASCADE, "license_plate_b", "license_plate_b");
+}
+
+static void
+append_gzip (GByteArray *file, gconstpointer data, gsize size)
+{
+  g_autoptr (GConverter) zlib =
+      G_CONVERTER (g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP, -1));
+  guint8 packed[4096];
+  gsize n_read, n_written;
+
+  g_assert_cmpint (g_converter_convert (zlib, data, size, packed, sizeof packed,
+                       G_CONVERTER_INPUT_AT_END, &n_read, &n_written, NULL),
+      ==, G_CONVERTER_FINISHED);
+  g_byte_array_append (file, packed, n_written);
+}
+
+static void
+test_gzip (void)
+{
+  g_autofree gchar *text = sample_text ("haar.xml");
+  g_autoptr (DetWindowModel) expected = parse_ok (DET_MODEL_CASCADE, text);
+  g_autoptr (GByteArray) file = g_byte_array_new ();
+
+  append_gzip (file, text, 100);
+  append_gzip (file, text + 100, strlen (text + 100));
+
+  g_autofree gchar *path =
+      write_file ("cudadetect/models/packed.xml.gz", file->data, file->len);
+  g_autoptr (DetWindowModel) model = load_ok (DET_MODEL_CASCADE, "packed");
+
+  g_assert_cmpstr (model->parent.digest, ==, expected->parent.digest);
+  assert_load_fails (
+      DET_MODEL_HOG, path, DET_ERROR_FORMAT, ": this is a cascade*");
+  for (gsize size = 2; size < file->len; size += 50) {
+    g_free (write_file ("cudadetect/models/packed.xml.gz", file->data, size));
+    assert_load_fails (DET_MODEL_CASCADE, path, DET_ERROR_FORMAT, ": *");
+  }
+  file->data[file->len - 5] ^= 1;
+  g_free (
+      write_file ("cudadetect/models/packed.xml.gz", file->data, file->len));
+  assert_load_fails (DET_MODEL_CASCADE, path, DET_ERROR_FORMAT, ": *damaged");
+  g_assert_no_errno (unlink (path));
+}
+
+static void
+test_gzip_past_the_limit (void)
+{
+  g_autofree gchar *mebibyte = g_strnfill (1 << 20, ' ');
+  g_autoptr (GByteArray) member = g_byte_array_new ();
+  g_autoptr (GByteArray) file = g_byte_array_new ();
+
+  append_gzip (member, mebibyte, 1 << 20);
+  for (guint i = 0; i < 4096; i++)
+    g_byte_array_append (file, member->data, member->len);
+
+  g_autofree gchar *path = write_file ("huge.xml.gz", file->data, file->len);
+
+  assert_load_fails (DET_MODEL_HOG, path, DET_ERROR_LIMIT,
+      ": the file unpacks to more than*134217728*");
+}
+
+static void
 test_labels (void)
 {
   static const gchar *const cases[][2] = {
@@ -200,6 +274,7 @@ test_labels (void)
     { "lbpcascade_profileface.xml", "face" },
     { "haarcascade_lefteye_2splits.xml", "eye" },
     { "haarcascade_fullbody.xml", "person" },
+    { "sign.xml.gz", "sign" },
     { "eyebrow.v2.xml", "eyebrow.v2" },
     { "no \"extension\"", "no \"extension\"" },
     { "caf\xe9.xml", "caf\ufffd" },
@@ -342,6 +417,9 @@ main (int argc, char **argv)
   g_test_add_func ("/files/wrong-kind", test_wrong_kind);
   g_test_add_func ("/files/not-a-file", test_not_a_file);
   g_test_add_func ("/files/short-names", test_short_names);
+  g_test_add_func ("/files/licence", test_both_spellings_of_licence);
+  g_test_add_func ("/files/gzip", test_gzip);
+  g_test_add_func ("/files/gzip-past-the-limit", test_gzip_past_the_limit);
   g_test_add_func ("/files/labels", test_labels);
   g_test_add_func ("/files/changes", test_changes_are_read_anew);
   g_test_add_func ("/files/decimal-comma-locale", test_decimal_comma_locale);

@@ -1,4 +1,4 @@
-/* Fuzzes the text decoder and the loaders of one kind, FUZZ_KIND. Start it on a
+/* Fuzzes the decoders and the loaders of one kind, FUZZ_KIND. Start it on a
  * copy of the samples folder. */
 
 #include "engine/base/text.h"
@@ -10,9 +10,10 @@ int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *text = det_text_decode (data, size, &error);
+  g_autofree gchar *text = det_text_decode (data, size, NULL);
+  g_auto (DetModelFile) file = { .bytes = g_bytes_new (data, size) };
   g_autoptr (DetModel) model =
-      text ? det_model_parse (FUZZ_KIND, text, &one_block, &error) : NULL;
+      det_model_read (FUZZ_KIND, &file, &one_block, "object", &error);
 
   g_assert_true (!text || g_utf8_validate (text, -1, NULL));
   if (model)

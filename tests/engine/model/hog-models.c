@@ -18,7 +18,8 @@ static void
 test_every_format (void)
 {
   static const gchar *const samples[] = { "descriptor.yml", "descriptor.xml",
-    "descriptor.json", "svm.xml", "svr.yml", "weights.txt" };
+    "descriptor.json", "svm.xml", "svr.yml", "weights.txt", "opencv5.yml",
+    "base64.yml", "base64.xml", "base64.json" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (samples); i++) {
     g_autoptr (DetWindowModel) model = parse_sample (KIND, samples[i]);
@@ -76,6 +77,22 @@ test_object_is_label_1_or_the_larger (void)
 
     assert_sample_weights (model, cases[i].sign, -1.5f * cases[i].sign);
   }
+}
+
+/* As when both were written into one FileStorage. */
+static void
+test_descriptor_beside_an_svm (void)
+{
+  g_autofree gchar *svm = sample_text ("svr.yml");
+  g_autofree gchar *linear =
+      edited_sample ("descriptor.yml", "ion: 1", "ion: 0");
+  g_autoptr (DetWindowModel) expected = parse_ok (KIND, linear);
+
+  *strstr (linear, "SVMDetector") = '\0';
+
+  g_autofree gchar *both = g_strconcat (linear, "\n...\n", svm, NULL);
+
+  assert_same_model (expected, both);
 }
 
 static gchar *
@@ -184,6 +201,11 @@ test_bad_content (void)
         "line *Base64*" },
     { "descriptor.json", "\"SVMDetector\":",
         "\"SVMDetector\": \"$base64$MWYg\", \"x\":", "line *Base64*" },
+    { "opencv5.yml", "true", "maybe", "line 13: 'maybe' is not a*" },
+    { "base64.yml", "AAAAAAAA", "AAAA", "line 16: the Base64 block*damaged" },
+    { "base64.xml", "AAAAAAAA", "AAAA?AAAA", "*Base64 block*damaged" },
+    { "base64.json", "MWYg", "MWgg", "*type of number that is not supported*" },
+    { "base64.json", "AACQwAAA", "AADAfwAA", "*number 1 of*is not finite" },
     { "svm.xml", "LINEAR", "RBF", "line 5: the SVM's kernel is RBF*" },
     { "svm.xml", "-1 1", "0 1 2", "line 8: the SVM has 3 classes*" },
     { "svm.xml", "2.25 ", "", "line 10: *35 weights*16x16 window needs 36" },
@@ -238,6 +260,8 @@ main (int argc, char **argv)
   g_test_add_func ("/hog/every-format", test_every_format);
   g_test_add_func ("/hog/descriptor-settings", test_descriptor_settings);
   g_test_add_func ("/hog/class-labels", test_object_is_label_1_or_the_larger);
+  g_test_add_func (
+      "/hog/descriptor-beside-an-svm", test_descriptor_beside_an_svm);
   g_test_add_func ("/hog/lists", test_lists);
   g_test_add_func ("/hog/commas-between-digits", test_commas_between_digits);
   g_test_add_func ("/hog/more-than-a-list", test_more_than_a_list);
