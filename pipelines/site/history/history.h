@@ -6,20 +6,12 @@
 
 #pragma once
 
-#include <glib.h>
+#include "history-event.h"
 
 #define HISTORY_DEFAULT_DAYS 400
 #define HISTORY_MAX_DAYS 36500
 
 typedef struct History History;
-
-/* The fields of an event in the JSON lines. Those that it lacks are NULL. */
-typedef struct {
-  gint64 time; /* as of g_get_real_time(), or 0 for now */
-  const gchar *camera, *type, *name, *direction, *label;
-  gint64 track; /* or -1 */
-  const gchar *snapshot; /* the name of its file */
-} HistoryEvent;
 
 /* Gets a sentence for the operator when writing begins to fail, and when it
  * works again. Runs on the history's thread. */
@@ -31,8 +23,8 @@ typedef void (*HistoryTell) (const gchar *message, gpointer data);
 History *history_open (const gchar *path, guint days, HistoryTell tell,
     gpointer data, GError **error);
 
-/* Writes what is queued, and ends every camera's watch. It waits two seconds at
- * most for a locked file. Nothing else may be using @self. */
+/* Writes what is queued, and ends every camera's watch. It waits three seconds
+ * at most for a locked file. Nothing else may be using @self. */
 void history_close (History *self);
 
 void history_add_event (History *self, const HistoryEvent *event);

@@ -43,9 +43,9 @@ typedef struct {
   GBytes *(*take_picture) (const gchar *camera, guint max_side,
       gboolean annotated, GstVideoOrientationMethod *turn, gpointer data);
 
-  /* The server has checked new zones with a detectzones of its own, and has
-   * replaced the file at @path, a camera's zone_file, with them. Every running
-   * camera that uses the file is to read it again. */
+  /* The server has replaced the file at @path, a camera's zone_file, with one
+   * that detectzones takes. Every running camera that uses the file is to read
+   * it again. */
   void (*apply_zones) (const gchar *path, gpointer data);
 
   /* Whether the program, as opposed to any camera, works. It must not wait. */
@@ -56,6 +56,7 @@ typedef struct {
   const gchar *listen; /* ADDRESS:PORT, where port 0 is any free one */
   const gchar *token_file; /* or NULL */
   History *history; /* or NULL; it outlives the server */
+  const gchar *snapshots; /* the folder of the events' pictures, or NULL */
 } WebSettings;
 
 /* Finds what web_start() would refuse, without opening the port. */

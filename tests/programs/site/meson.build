@@ -13,3 +13,5 @@ if with_examples and 'detectmqttsink' in elements
 else
   test('site', skip, args: 'built without the examples or libmosquitto', suite: 'programs')
 endif
+
+subdir('history')
