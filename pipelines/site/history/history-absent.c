@@ -31,3 +31,15 @@ history_camera_down (
     History *self, const gchar *camera, const gchar *why, GTimeSpan silence)
 {
 }
+
+HistoryStatus
+history_get_status (History *self)
+{
+  return (HistoryStatus){ 0 };
+}
+
+const gchar *
+history_get_path (const History *self)
+{
+  return NULL;
+}

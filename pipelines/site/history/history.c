@@ -1,7 +1,6 @@
 #include "history.h"
 
 #include "history-file.h"
-#include "history-status.h"
 
 #define WRITE_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 #define RETRY_INTERVAL G_TIME_SPAN_SECOND

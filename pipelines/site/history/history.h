@@ -10,6 +10,8 @@
 
 #define HISTORY_DEFAULT_DAYS 400
 #define HISTORY_MAX_DAYS 36500
+/* Events that can wait for the file. Further ones are lost. */
+#define HISTORY_MAX_QUEUED_EVENTS 100000
 
 typedef struct History History;
 
@@ -38,5 +40,16 @@ void history_camera_up (History *self, const gchar *camera);
  * outage already. Repeated calls change nothing. */
 void history_camera_down (
     History *self, const gchar *camera, const gchar *why, GTimeSpan silence);
+
+typedef struct {
+  guint queued_events;
+  guint64 lost_events;
+  gchar *problem; /* why the file cannot be written, or NULL; free it */
+} HistoryStatus;
+
+HistoryStatus history_get_status (History *self);
+
+/* The absolute path. */
+const gchar *history_get_path (const History *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (History, history_close)

@@ -9,7 +9,6 @@
 #include "history-file.h"
 #include "history-query.h"
 #include "history-sql.h"
-#include "history-status.h"
 #include "tests/support/patience.h"
 
 static const gchar *program;
