@@ -18,6 +18,7 @@
 #include "gst/base/gstdetectproperties.h"
 #include "gst/output/gstdetectcalendar.h"
 #include "gst/output/gstdetectjsonline.h"
+#include "gst/output/gstdetectjsonsample.h"
 #include "gst/results/gstdetectresults.h"
 
 #define GST_TYPE_DETECT_JSON (gst_detect_json_get_type ())
@@ -203,6 +204,7 @@ gst_detect_json_class_init (GstDetectJsonClass *klass)
           "When a recording began, such as 2025-03-01T14:30:00Z, so that its "
           "lines get a \"time\"; live sources need none",
           NULL, GST_DETECT_PARAM_READY));
+  gst_detect_json_add_describe_signal (element_class);
 
   gst_detect_add_pad_templates (klass, GST_DETECT_CAPS, "application/x-ndjson");
   gst_detect_describe_element (klass, "detectjson", "Detections as JSON",

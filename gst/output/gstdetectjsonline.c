@@ -114,6 +114,10 @@ append_object (GString *line, gconstpointer item)
   if (object->predicted)
     g_string_append (line, ",\"predicted\":true");
   append_landmarks (line, object);
+  for (guint i = 0; i < object->n_aliases; i++)
+    append_name (line, i ? "," : ",\"aliases\":[", object->aliases[i]);
+  if (object->n_aliases > 0)
+    g_string_append_c (line, ']');
 }
 
 static void
@@ -187,7 +191,8 @@ gst_detect_json_append_line (
     GString *line, const GstDetectJsonFrame *frame, const DetResults *results)
 {
   append_text (line, "{\"source\":", frame->source ? frame->source : "");
-  append_integer (line, ",\"frame\":", frame->number);
+  if (frame->number != GST_DETECT_NO_FRAME_NUMBER)
+    append_integer (line, ",\"frame\":", frame->number);
   if (frame->pts <= G_MAXINT64)
     append_integer (line, ",\"pts\":", frame->pts);
   else

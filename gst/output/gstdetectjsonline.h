@@ -7,9 +7,11 @@
 #include "engine/base/results.h"
 #include "gst/output/gstdetectcalendar.h"
 
+#define GST_DETECT_NO_FRAME_NUMBER G_MAXUINT64
+
 typedef struct {
   const gchar *source;
-  guint64 number;
+  guint64 number; /* or GST_DETECT_NO_FRAME_NUMBER */
   GstClockTime pts;
   gint64 date; /* microseconds since 1970, or GST_DETECT_NO_DATE */
   gint width, height;

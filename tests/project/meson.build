@@ -10,6 +10,12 @@ test('launch-lines', python, args: files('launch-lines.py'),
   env: test_env + {'PARSE_LINE': parse_line.full_path()},
   depends: [plugin, parse_line], suite: ['project', 'slow'], timeout: 600)
 
+crop_frames = executable('crop-frames', meson.project_source_root() / 'pipelines/crop-frames.c',
+  dependencies: cudadetect_dep)
+test('embedding', python, args: files('embedding.py'),
+  env: test_env + {'CROP_FRAMES': crop_frames.full_path()},
+  depends: [plugin, crop_frames], suite: ['project', 'slow'], timeout: 300)
+
 foreach name : ['decimal_commas_change_nothing', 'full_disk_is_reported_and_spoils_no_counts',
     'python_example_reads_results']
   test(name.replace('_', '-'), python, args: [files('whole-chain.py'), 'WholeChain.test_' + name],

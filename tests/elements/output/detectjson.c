@@ -67,6 +67,45 @@ GST_START_TEST (a_full_line)
 }
 GST_END_TEST;
 
+static gchar *
+describe (GstElement *element, GstBuffer *frame, const gchar *caps_text)
+{
+  g_autoptr (GstCaps) caps =
+      caps_text ? gst_caps_from_string (caps_text) : NULL;
+  g_autoptr (GstSample) sample = gst_sample_new (frame, caps, NULL, NULL);
+  gchar *line;
+
+  g_signal_emit_by_name (element, "describe-sample", sample, &line);
+  return line ? g_strdelimit (line, "\"", '\'') : NULL;
+}
+
+GST_START_TEST (a_sample_is_described_outside_any_stream)
+{
+  const gchar *caps = "video/x-raw,format=GRAY8,width=8,height=6";
+  GstVideoInfo info = video_info ("GRAY8", 8, 6);
+  g_autoptr (Harness) h = harness_new_stopped ("detectjson source=a");
+  g_autoptr (GstBuffer) frame = new_frame (&info, 0, 1);
+  DetObject car = make_object ("car", 1, 2, 3, 4);
+
+  det_object_add_alias (&car, g_quark_from_string ("bus"));
+  det_object_add_alias (&car, g_quark_from_string ("van"));
+  add_object (frame, &info, car);
+
+  g_autofree gchar *line = describe (h->element, frame, caps);
+
+  assert_equals_string (line,
+      "{'source':'a','pts':40000000,'width':8,'height':6,'scanned':true,"
+      "'objects':[{'id':0,'label':'car','x':1,'y':2,'w':3,'h':4,"
+      "'confidence':0.75,'score':null,'neighbors':0,"
+      "'aliases':['bus','van']}]}\n");
+  fail_if (describe (h->element, NULL, caps));
+  fail_if (describe (h->element, frame, NULL));
+  fail_if (describe (h->element, frame, "ANY"));
+  fail_if (describe (h->element, frame, "application/x-ndjson"));
+  fail_if (describe (h->element, frame, "image/jpeg"));
+}
+GST_END_TEST;
+
 GST_START_TEST (empty_frames_across_a_change_of_size)
 {
   GstVideoInfo info = video_info ("GRAY8", 8, 6);
@@ -324,6 +363,7 @@ add_tests (TCase *tests)
     g_assert_true (setlocale (LC_NUMERIC, "comma") &&
         *localeconv ()->decimal_point == ',');
   tcase_add_test (tests, a_full_line);
+  tcase_add_test (tests, a_sample_is_described_outside_any_stream);
   tcase_add_test (tests, empty_frames_across_a_change_of_size);
   tcase_add_test (tests, text_stays_text_and_cuda_frames_are_not_mapped);
   tcase_add_test (tests, a_repeated_frame_does_not_repeat_its_events);
