@@ -1,5 +1,6 @@
 engine_sources += files('annotator.c', 'font-stroke.c', 'lettering.c',
   'privacy.c', 'trails.c')
+engine_sources += files('follower.c', 'leads.c')
 
 pango_dep = dependency('pangocairo', version: '>= 1.50', required: get_option('pango'))
 # Some systems have the pkg-config file without the headers.

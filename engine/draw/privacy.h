@@ -18,13 +18,21 @@ typedef struct DetPrivacy DetPrivacy;
 DetPrivacy *det_privacy_new (void);
 void det_privacy_free (DetPrivacy *privacy);
 
+/* Lets go of all that is held. */
+void det_privacy_forget (DetPrivacy *privacy);
+
 /* Whether a detector for each label saw the frame. If not, @missing is a label
  * without one, or 0 if any would have done. */
 gboolean det_privacy_was_searched (const DetPrivacySettings *settings,
     const DetResults *results, GQuark *missing);
 
+/* The label under which @object is to be hidden, or 0. */
+GQuark det_privacy_choose_label (
+    const DetPrivacySettings *settings, const DetObject *object);
+
 /* Takes the next frame, at a time that never goes back. Hides its objects and
- * where those of earlier frames may be by now, or with @whole all of it. */
-void det_privacy_hide (DetPrivacy *privacy, const DetPrivacySettings *settings,
-    const DetResults *results, gdouble seconds, gboolean whole,
-    DetDrawing *drawing);
+ * where those of earlier frames may be by now. Returns FALSE if they were too
+ * many to keep. */
+gboolean det_privacy_hide (DetPrivacy *privacy,
+    const DetPrivacySettings *settings, const DetResults *results,
+    gdouble seconds, DetDrawing *drawing);

@@ -15,6 +15,7 @@ base_dep = declare_dependency(
     'gstdetectstats.c',
     'gstdetecttimeline.c',
     'gstdetectupload.c',
+    'gstdetectupstream.c',
     'gstdetectworker.c',
     dependencies: results_dep,
     pic: true),

@@ -18,16 +18,16 @@
 #include <gst/cudadetect/pyramid.h>
 
 #include "engine/draw/annotator.h"
-#include "engine/draw/privacy.h"
+#include "engine/draw/leads.h"
 #include "gst/base/gstdetectcaps.h"
 #include "gst/base/gstdetectdrawing.h"
-#include "gst/base/gstdetecttimeline.h"
+#include "gst/output/gstdetectdelay.h"
 
 /* The other modes are the values of DetObscureStyle, plus one. */
 #define MODE_DRAW 0
 #define GST_TYPE_DETECT_OVERLAY (gst_detect_overlay_get_type ())
-G_DECLARE_FINAL_TYPE (GstDetectOverlay, gst_detect_overlay, GST, DETECT_OVERLAY,
-    GstDetectTimeline)
+G_DECLARE_FINAL_TYPE (
+    GstDetectOverlay, gst_detect_overlay, GST, DETECT_OVERLAY, GstDetectDelay)
 
 typedef struct {
   gint mode;
@@ -38,7 +38,7 @@ typedef struct {
 } OverlaySettings;
 
 struct _GstDetectOverlay {
-  GstDetectTimeline parent;
+  GstDetectDelay parent;
 
   /* Under the object lock. */
   OverlaySettings settings;
@@ -48,13 +48,15 @@ struct _GstDetectOverlay {
   DetDrawing *drawing;
   DetAnnotator *annotator;
   DetPrivacy *privacy;
-  gboolean warned;
+  DetLeads *leads;
+  DetResults *previewed;
+  gboolean warned, warned_of_room;
 };
 
 #define GST_CAT_DEFAULT gst_detect_category_of (self)
 #define FIELD(name) G_STRUCT_OFFSET (GstDetectOverlay, name)
 
-G_DEFINE_TYPE (GstDetectOverlay, gst_detect_overlay, GST_TYPE_DETECT_TIMELINE)
+G_DEFINE_TYPE (GstDetectOverlay, gst_detect_overlay, GST_TYPE_DETECT_DELAY)
 GST_ELEMENT_REGISTER_DEFINE (
     detectoverlay, "detectoverlay", GST_RANK_NONE, GST_TYPE_DETECT_OVERLAY);
 GST_ELEMENT_REGISTER_DEFINE (
@@ -74,22 +76,85 @@ warn_of_unseen_frame (GstDetectOverlay *self, GQuark label)
 }
 
 static void
-hide (GstDetectOverlay *self, const OverlaySettings *settings,
-    const GstDetectMoment *moment)
+warn_of_early_frame (GstDetectOverlay *self)
 {
-  DetPrivacySettings privacy = { (const GQuark *) settings->labels->data,
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+      ("Hiding whole frames, because there is no room to delay them for "
+       "lead-seconds."),
+      ("At most 4 GiB can wait, at 240 frames a second or twice the rate in "
+       "the caps."));
+  self->warned_of_room = TRUE;
+}
+
+/* The caller releases the labels. */
+static OverlaySettings
+get_settings (GstDetectOverlay *self)
+{
+  GST_OBJECT_LOCK (self);
+  OverlaySettings settings = self->settings;
+  g_array_ref (settings.labels);
+  GST_OBJECT_UNLOCK (self);
+
+  return settings;
+}
+
+static DetPrivacySettings
+privacy_of (const OverlaySettings *settings)
+{
+  return (DetPrivacySettings){ (const GQuark *) settings->labels->data,
     settings->labels->len, settings->margin, settings->hold_seconds,
     settings->mode - 1 };
+}
+
+static void
+hide (GstDetectOverlay *self, const OverlaySettings *settings,
+    const GstDetectMoment *moment, const GstDetectDeparture *departure)
+{
+  DetPrivacySettings privacy = privacy_of (settings);
+  DetDrawing *drawing = self->drawing;
   GQuark missing;
   gboolean unseen = settings->fail_closed &&
       !det_privacy_was_searched (&privacy, moment->results, &missing);
+  gboolean whole = unseen || departure->is_early;
 
   if (unseen && !self->warned)
     warn_of_unseen_frame (self, missing);
+  if (departure->is_early && !self->warned_of_room)
+    warn_of_early_frame (self);
   gst_detect_results_grow_to_detections (
       moment->buffer, moment->results->objects);
-  det_privacy_hide (self->privacy, &privacy, moment->results,
-      (gdouble) moment->tick.time / GST_SECOND, unseen, self->drawing);
+  whole |= !det_privacy_hide (self->privacy, &privacy, moment->results,
+      (gdouble) moment->tick.time / GST_SECOND, drawing);
+  if (departure->was_previewed)
+    whole |=
+        !det_leads_hide (self->leads, &privacy, departure->seconds, drawing);
+  if (whole) {
+    g_array_set_size (drawing->operations, 0);
+    det_drawing_obscure (drawing,
+        (DetBox){ 0, 0, drawing->width, drawing->height }, privacy.style);
+  }
+}
+
+/* In every mode, since that may change while the frame waits. */
+static void
+gst_detect_overlay_preview (GstDetectDelay *delay, GstBuffer *buffer,
+    const GstVideoInfo *info, gdouble seconds)
+{
+  GstDetectOverlay *self = GST_DETECT_OVERLAY (delay);
+  OverlaySettings settings = get_settings (self);
+  DetPrivacySettings privacy = privacy_of (&settings);
+
+  gst_detect_results_read (buffer, info, self->previewed);
+  gst_detect_results_grow_to_detections (buffer, self->previewed->objects);
+  det_leads_preview (self->leads, &privacy, self->previewed,
+      (DetSize){ info->width, info->height }, seconds);
+  g_array_unref (settings.labels);
+}
+
+static void
+gst_detect_overlay_forget_previews (GstDetectDelay *delay)
+{
+  det_leads_forget (GST_DETECT_OVERLAY (delay)->leads);
 }
 
 static GstFlowReturn
@@ -98,13 +163,14 @@ gst_detect_overlay_process (
 {
   GstDetectOverlay *self = GST_DETECT_OVERLAY (timeline);
   DetSize size = { moment->info->width, moment->info->height };
+  const GstDetectDeparture *departure =
+      gst_detect_delay_get_departure (GST_DETECT_DELAY (self));
+  OverlaySettings settings = get_settings (self);
+  G_GNUC_UNUSED g_autoptr (GArray) labels = settings.labels;
   g_autoptr (GError) error = NULL;
 
-  GST_OBJECT_LOCK (self);
-  OverlaySettings settings = self->settings;
-  G_GNUC_UNUSED g_autoptr (GArray) labels = g_array_ref (settings.labels);
-  GST_OBJECT_UNLOCK (self);
-
+  if (departure->is_photograph)
+    det_privacy_forget (self->privacy);
   if (moment->tick.afresh)
     det_annotator_forget_trails (self->annotator);
   /* A pyramid never gets past this element, even if nothing is drawn. */
@@ -119,7 +185,9 @@ gst_detect_overlay_process (
     det_annotator_draw (
         self->annotator, &settings.annotator, moment->results, self->drawing);
   else
-    hide (self, &settings, moment);
+    hide (self, &settings, moment, departure);
+  if (departure->was_previewed)
+    det_leads_pass (self->leads, departure->seconds);
   if (gst_detect_drawing_run (
           self->drawing, self->cpu, moment->buffer, moment->info, &error))
     return GST_FLOW_OK;
@@ -134,10 +202,10 @@ gst_detect_overlay_start (GstBaseTransform *trans)
 
   det_annotator_free (self->annotator);
   self->annotator = det_annotator_new (self->cpu);
-  det_privacy_free (self->privacy);
-  self->privacy = det_privacy_new ();
-  self->warned = FALSE;
-  return TRUE;
+  det_privacy_forget (self->privacy);
+  self->warned = self->warned_of_room = FALSE;
+  return GST_BASE_TRANSFORM_CLASS (gst_detect_overlay_parent_class)
+      ->start (trans);
 }
 
 static void
@@ -170,6 +238,8 @@ gst_detect_overlay_finalize (GObject *object)
   g_array_unref (self->settings.labels);
   det_annotator_free (self->annotator);
   det_privacy_free (self->privacy);
+  det_leads_free (self->leads);
+  det_results_free (self->previewed);
   det_drawing_free (self->drawing);
   det_device_unref (self->cpu);
   G_OBJECT_CLASS (gst_detect_overlay_parent_class)->finalize (object);
@@ -241,6 +311,9 @@ gst_detect_overlay_class_init (GstDetectOverlayClass *klass)
 
   GST_BASE_TRANSFORM_CLASS (klass)->start = gst_detect_overlay_start;
   GST_DETECT_TIMELINE_CLASS (klass)->process = gst_detect_overlay_process;
+  GST_DETECT_DELAY_CLASS (klass)->preview = gst_detect_overlay_preview;
+  GST_DETECT_DELAY_CLASS (klass)->forget_previews =
+      gst_detect_overlay_forget_previews;
 }
 
 static void
@@ -250,5 +323,7 @@ gst_detect_overlay_init (GstDetectOverlay *self)
   self->drawing = det_drawing_new ();
   self->annotator = det_annotator_new (self->cpu);
   self->privacy = det_privacy_new ();
+  self->leads = det_leads_new ();
+  self->previewed = det_results_new ();
   gst_detect_init_properties (self);
 }

@@ -1,6 +1,11 @@
-foreach name : ['detectjson', 'overlay', 'hiding', 'drawing']
+foreach name : ['detectjson', 'overlay', 'drawing']
   on_any_backend += {'output-' + name:
     executable(name, name + '.c', dependencies: [harness_dep, base_dep])}
+endforeach
+
+foreach name : ['hiding', 'lead']
+  on_any_backend += {'output-' + name:
+    executable(name, name + '.c', 'chequer.c', dependencies: [harness_dep, base_dep])}
 endforeach
 
 test('output-detectjson-commas', find_program('with-commas'),
