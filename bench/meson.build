@@ -18,6 +18,7 @@ if not check_dep.found()
   subdir_done()
 endif
 executable('bench-output', 'output.c', dependencies: [buffers_dep, check_dep])
+executable('bench-crowd', 'crowd.c', dependencies: [buffers_dep, check_dep])
 if with_hessian
   executable('bench-keypoints', 'keypoints.c',
     link_with: dlib_oracle, dependencies: engine_dep)

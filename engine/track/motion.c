@@ -76,6 +76,21 @@ det_pose_to_box (const DetPose *pose)
     to_pixel (pose->centre[1] - height / 2.0), width, height };
 }
 
+DetBox
+det_pose_surroundings (const DetPose *pose, gdouble reach)
+{
+  gint radius = to_pixel (reach) + 1;
+
+  return (DetBox){ to_pixel (pose->centre[0]) - radius,
+    to_pixel (pose->centre[1]) - radius, 2 * radius, 2 * radius };
+}
+
+gdouble
+det_pose_size (const DetPose *pose)
+{
+  return sqrt (area_of (pose));
+}
+
 gdouble
 det_pose_distance (const DetPose *pose, const DetPose *other)
 {

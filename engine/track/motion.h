@@ -26,6 +26,12 @@ typedef struct {
 DetPose det_pose_from_box (const DetBox *box);
 DetBox det_pose_to_box (const DetPose *pose);
 
+/* Holds every place within @reach pixels of the centre. */
+DetBox det_pose_surroundings (const DetPose *pose, gdouble reach);
+
+/* The root of the area. */
+gdouble det_pose_size (const DetPose *pose);
+
 /* Between the centres, in sizes of @pose. */
 gdouble det_pose_distance (const DetPose *pose, const DetPose *other);
 

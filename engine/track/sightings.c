@@ -51,24 +51,41 @@ most_confident_pointer_first (gconstpointer first, gconstpointer second)
 }
 
 static gint
-compare_to_place (const DetSighting *sighting, GQuark group, gdouble x)
-{
-  return sighting->group != group ? COMPARE (sighting->group, group)
-                                  : COMPARE (sighting->pose.centre[0], x);
-}
-
-static gint
 compare_places (gconstpointer first, gconstpointer second)
 {
-  const DetSighting *other = second;
+  const DetSighting *a = first, *b = second;
 
-  return compare_to_place (first, other->group, other->pose.centre[0]);
+  return a->group != b->group ? COMPARE (a->group, b->group)
+                              : COMPARE (a->pose.centre[0], b->pose.centre[0]);
+}
+
+DetSightings *
+det_sightings_new (void)
+{
+  DetSightings *self = g_new (DetSightings, 1);
+
+  self->all = g_array_new (FALSE, FALSE, sizeof (DetSighting));
+  self->tree = det_box_tree_new ();
+  self->near = g_ptr_array_new ();
+  self->by_confidence = g_ptr_array_new ();
+  return self;
+}
+
+void
+det_sightings_free (DetSightings *self)
+{
+  g_array_unref (self->all);
+  det_box_tree_free (self->tree);
+  g_ptr_array_unref (self->near);
+  g_ptr_array_unref (self->by_confidence);
+  g_free (self);
 }
 
 gboolean
 det_sightings_collect (
-    GArray *sightings, const GArray *objects, guint max_count)
+    DetSightings *self, const GArray *objects, guint max_count)
 {
+  GArray *sightings = self->all;
   gboolean all_fit;
 
   g_array_set_size (sightings, 0);
@@ -89,66 +106,58 @@ det_sightings_collect (
     g_array_set_size (sightings, max_count);
   }
   g_array_sort (sightings, compare_places);
+  det_box_tree_clear (self->tree);
+  for (guint i = 0; i < sightings->len; i++)
+    det_box_tree_add (self->tree, DET_SIGHTING (self, i)->box, i);
   return all_fit;
 }
 
-static guint
-count_before (const GArray *sightings, GQuark group, gdouble x)
-{
-  guint low = 0, high = sightings->len;
-
-  while (low < high) {
-    guint middle = (low + high) / 2;
-
-    if (compare_to_place (
-            &g_array_index (sightings, DetSighting, middle), group, x) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-DetSightingSpan
+DetSighting **
 det_sightings_near (
-    const GArray *sightings, GQuark group, gdouble x, gdouble reach)
+    DetSightings *self, GQuark group, DetBox area, gdouble x, gdouble reach)
 {
-  DetSighting *all = (DetSighting *) sightings->data;
+  const GArray *found = det_box_tree_search (self->tree, area);
 
-  if (sightings->len == 0)
-    return (DetSightingSpan){ NULL, NULL };
-  return (DetSightingSpan){ all + count_before (sightings, group, x - reach),
-    all + count_before (sightings, group, nextafter (x + reach, INFINITY)) };
+  g_ptr_array_set_size (self->near, 0);
+  for (guint i = 0; i < found->len; i++) {
+    DetSighting *sighting =
+        DET_SIGHTING (self, g_array_index (found, guint, i));
+
+    if (sighting->group == group &&
+        fabs (sighting->pose.centre[0] - x) <= reach)
+      g_ptr_array_add (self->near, sighting);
+  }
+  g_ptr_array_add (self->near, NULL);
+  return (DetSighting **) self->near->pdata;
 }
 
 void
-det_sightings_mark_duplicates (
-    GArray *sightings, gdouble max_overlap, GPtrArray *scratch)
+det_sightings_mark_duplicates (DetSightings *self, gdouble max_overlap)
 {
-  DetSighting *all = (DetSighting *) sightings->data;
+  GPtrArray *order = self->by_confidence;
 
-  g_ptr_array_set_size (scratch, 0);
-  for (guint i = 0; i < sightings->len; i++)
-    g_ptr_array_add (scratch, &all[i]);
-  g_ptr_array_sort (scratch, most_confident_pointer_first);
+  g_ptr_array_set_size (order, 0);
+  for (guint i = 0; i < self->all->len; i++)
+    g_ptr_array_add (order, DET_SIGHTING (self, i));
+  g_ptr_array_sort (order, most_confident_pointer_first);
 
-  for (guint i = 0; i < scratch->len; i++) {
-    const DetSighting *best = g_ptr_array_index (scratch, i);
-    DetSightingSpan near;
+  for (guint i = 0; i < order->len; i++) {
+    const DetSighting *best = g_ptr_array_index (order, i);
 
     if (best->original != DET_NONE)
       continue;
     /* A box whose centre is farther away is too wide to overlap so much. */
-    near = det_sightings_near (sightings, best->group, best->pose.centre[0],
-        best->box.width / (2 * max_overlap));
-    for (DetSighting *other = near.begin; other != near.end; other++) {
+    for (DetSighting **near = det_sightings_near (self, best->group, best->box,
+             best->pose.centre[0], best->box.width / (2 * max_overlap));
+         *near; near++) {
+      DetSighting *other = *near;
       gdouble overlap;
 
       if (other == best || other->original != DET_NONE)
         continue;
       overlap = det_box_overlap (&best->box, &other->box);
       if (overlap > max_overlap)
-        other->original = best - all;
+        other->original = best - DET_SIGHTING (self, 0);
       else if (other->confidence < best->confidence)
         other->rivalry = fmax (other->rivalry, overlap);
     }

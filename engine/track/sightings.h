@@ -1,9 +1,9 @@
-/* One frame's boxes, without duplicates and in an order that finds the
- * neighbours of a place quickly. */
+/* One frame's boxes, and which of them are neighbours or duplicates. */
 
 #pragma once
 
 #include "engine/base/results.h"
+#include "engine/track/box-tree.h"
 #include "engine/track/motion.h"
 
 typedef struct {
@@ -18,27 +18,38 @@ typedef struct {
   gboolean taken; /* by a track */
 } DetSighting;
 
-/* A range of sightings. */
 typedef struct {
-  DetSighting *begin, *end;
-} DetSightingSpan;
+  GArray *all; /* DetSighting, by group and from left to right */
+  /*< private >*/
+  DetBoxTree *tree;
+  GPtrArray *near, *by_confidence;
+} DetSightings;
+
+#define DET_SIGHTING(sightings, i) \
+  (&g_array_index ((sightings)->all, DetSighting, i))
+
+DetSightings *det_sightings_new (void);
+void det_sightings_free (DetSightings *sightings);
 
 /* Fills @sightings from the @max_count most confident of @objects that are not
  * empty. Returns FALSE if there were more. */
 gboolean det_sightings_collect (
-    GArray *sightings, const GArray *objects, guint max_count);
+    DetSightings *sightings, const GArray *objects, guint max_count);
 
 /* Marks each box that overlaps a more confident one of its group by more than
- * @max_overlap. @scratch is an array of pointers. */
+ * @max_overlap. */
 void det_sightings_mark_duplicates (
-    GArray *sightings, gdouble max_overlap, GPtrArray *scratch);
+    DetSightings *sightings, gdouble max_overlap);
 
-/* Those of @group whose centres are within @reach of the column @x. */
-DetSightingSpan det_sightings_near (
-    const GArray *sightings, GQuark group, gdouble x, gdouble reach);
+/* Those of @group that meet @area and whose centres are within @reach of the
+ * column @x. The list ends in NULL, and lasts until the next call. */
+DetSighting **det_sightings_near (DetSightings *sightings, GQuark group,
+    DetBox area, gdouble x, gdouble reach);
 
 /* The area of the intersection over that of the union. */
 gdouble det_box_overlap (const DetBox *a, const DetBox *b);
 
 /* The share of @box that lies within @cover. */
 gdouble det_box_covered (const DetBox *box, const DetBox *cover);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetSightings, det_sightings_free)

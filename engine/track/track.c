@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/base/box.h"
+
 /* A track's belief is the mean confidence of about so many last boxes. */
 static const gdouble BELIEF_BOXES = 8;
 /* How many more boxes a candidate needs if they are barely confident enough. */
@@ -211,6 +213,24 @@ det_track_distance_to_heir (const DetTrack *track, const DetTrack *candidate)
     distance = fmin (
         distance, det_pose_detour (course, course, &candidate->motion.pose));
   return distance;
+}
+
+DetBox
+det_track_area_of_heirs (const DetTrack *track)
+{
+  const DetPose *course = &track->old_course.pose;
+  gdouble size = det_pose_size (&track->motion.pose);
+  DetBox area = { 0 };
+
+  if (track->id == DET_NONE)
+    return area;
+  if (track->object == DET_NONE)
+    area = det_box_hull (det_pose_surroundings (&track->last_pose, size),
+        det_pose_surroundings (&track->motion.pose, size));
+  if (track->old_course_left > 0)
+    area = det_box_hull (
+        area, det_pose_surroundings (course, det_pose_size (course)));
+  return area;
 }
 
 void

@@ -71,6 +71,10 @@ gboolean det_track_judge (DetTrack *track, const DetTrackerSettings *settings);
 gdouble det_track_distance_to_heir (
     const DetTrack *track, const DetTrack *candidate);
 
+/* Those that are so near have an anchor or a centre in this box. It is empty if
+ * there can be none. */
+DetBox det_track_area_of_heirs (const DetTrack *track);
+
 /* Ends a track without an event, since another has taken its id. */
 void det_track_retire (DetTrack *track);
 

@@ -35,8 +35,8 @@ struct DetTracker {
   DetTrackerSettings settings;
   gboolean time_in_doubt;
   DetResults *results;
-  GArray *sightings; /* DetSighting */
-  GPtrArray *scratch;
+  DetSightings *sightings;
+  DetBoxTree *predecessors; /* the tracks that may have an heir */
   DetMatcher *matcher;
   DetFamily *family;
   gint next_object_id;
@@ -44,8 +44,7 @@ struct DetTracker {
 
 #define OBJECT(tracker, i) \
   (&g_array_index ((tracker)->results->objects, DetObject, i))
-#define SIGHTING(tracker, i) \
-  (&g_array_index ((tracker)->sightings, DetSighting, i))
+#define SIGHTING(tracker, i) DET_SIGHTING ((tracker)->sightings, i)
 
 DetTracker *
 det_tracker_new (void)
@@ -54,8 +53,8 @@ det_tracker_new (void)
 
   tracker->tracks = g_array_new (FALSE, FALSE, sizeof (DetTrack));
   tracker->next_id = 1;
-  tracker->sightings = g_array_new (FALSE, FALSE, sizeof (DetSighting));
-  tracker->scratch = g_ptr_array_new ();
+  tracker->sightings = det_sightings_new ();
+  tracker->predecessors = det_box_tree_new ();
   tracker->matcher = det_matcher_new ();
   tracker->family = det_family_new ();
   return tracker;
@@ -65,8 +64,8 @@ void
 det_tracker_free (DetTracker *tracker)
 {
   g_array_unref (tracker->tracks);
-  g_array_unref (tracker->sightings);
-  g_ptr_array_unref (tracker->scratch);
+  det_sightings_free (tracker->sightings);
+  det_box_tree_free (tracker->predecessors);
   det_matcher_free (tracker->matcher);
   det_family_free (tracker->family);
   g_free (tracker);
@@ -143,10 +142,13 @@ take_repeats (DetTracker *tracker)
   for (guint i = 0; i < tracker->tracks->len; i++) {
     DetTrack *track = DET_TRACK (tracker->tracks, i);
     const DetBox *box = &track->last.box;
-    DetSightingSpan near = det_sightings_near (
-        tracker->sightings, track->group, track->last_pose.centre[0], 0);
+    DetSighting **near = det_sightings_near (tracker->sightings, track->group,
+        det_pose_surroundings (&track->last_pose, 0),
+        track->last_pose.centre[0], 0);
 
-    for (DetSighting *repeat = near.begin; repeat != near.end; repeat++) {
+    for (; *near; near++) {
+      DetSighting *repeat = *near;
+
       if (is_free (repeat) && memcmp (&repeat->box, box, sizeof *box) == 0) {
         repeat->taken = TRUE;
         track->object = repeat->object;
@@ -163,10 +165,13 @@ offer_sightings (DetTracker *tracker, guint row, const DetTrack *track)
   DetForecast forecast = det_motion_forecast (&track->motion,
       track->id == DET_NONE ? CANDIDATE_COST : 0,
       track->misses == 0 ? LEAST_FIT : 0);
-  DetSightingSpan near = det_sightings_near (tracker->sightings, track->group,
+  DetSighting **near = det_sightings_near (tracker->sightings, track->group,
+      det_pose_surroundings (&forecast.pose, forecast.reach),
       forecast.pose.centre[0], forecast.reach);
 
-  for (DetSighting *sighting = near.begin; sighting != near.end; sighting++) {
+  for (; *near; near++) {
+    const DetSighting *sighting = *near;
+
     if (is_free (sighting) && det_forecast_reaches (&forecast, &sighting->pose))
       det_matcher_offer (tracker->matcher, row,
           sighting - SIGHTING (tracker, 0),
@@ -180,14 +185,17 @@ static void
 miss (DetTracker *tracker, DetTrack *track)
 {
   DetBox box = det_pose_to_box (&track->motion.pose);
-  DetSightingSpan near = det_sightings_near (tracker->sightings, track->group,
-      track->motion.pose.centre[0], box.width);
 
   track->misses++;
   if (track->id == DET_NONE)
     return;
-  for (DetSighting *other = near.begin; other != near.end; other++)
-    other->contest = fmax (other->contest, det_box_overlap (&box, &other->box));
+
+  DetSighting **near = det_sightings_near (tracker->sightings, track->group,
+      box, track->motion.pose.centre[0], box.width);
+
+  for (; *near; near++)
+    (*near)->contest =
+        fmax ((*near)->contest, det_box_overlap (&box, &(*near)->box));
 }
 
 static void
@@ -197,7 +205,7 @@ associate (DetTracker *tracker)
   DetMatcher *matcher = tracker->matcher;
   gboolean can_miss = tracker->results->scanned && !tracker->time_in_doubt;
 
-  det_matcher_begin (matcher, tracks->len, tracker->sightings->len);
+  det_matcher_begin (matcher, tracks->len, tracker->sightings->all->len);
   for (guint i = 0; i < tracks->len; i++) {
     if (DET_TRACK (tracks, i)->object == DET_NONE)
       offer_sightings (tracker, i, DET_TRACK (tracks, i));
@@ -225,10 +233,12 @@ associate (DetTracker *tracker)
 static gboolean
 is_part_of_another (const DetTracker *tracker, const DetSighting *sighting)
 {
-  DetSightingSpan near = det_sightings_near (tracker->sightings,
-      sighting->group, sighting->pose.centre[0], sighting->box.width);
+  DetSighting **near = det_sightings_near (tracker->sightings, sighting->group,
+      sighting->box, sighting->pose.centre[0], sighting->box.width);
 
-  for (const DetSighting *other = near.begin; other != near.end; other++) {
+  for (; *near; near++) {
+    const DetSighting *other = *near;
+
     if (other->taken &&
         fmax (det_box_covered (&sighting->box, &other->box),
             det_box_covered (&other->box, &sighting->box)) > PART_COVER)
@@ -240,7 +250,7 @@ is_part_of_another (const DetTracker *tracker, const DetSighting *sighting)
 static gboolean
 start_candidates (DetTracker *tracker)
 {
-  for (guint i = 0; i < tracker->sightings->len; i++) {
+  for (guint i = 0; i < tracker->sightings->all->len; i++) {
     DetSighting *sighting = SIGHTING (tracker, i);
     DetTrack track;
 
@@ -260,16 +270,20 @@ start_candidates (DetTracker *tracker)
 static gint
 find_predecessor (const DetTracker *tracker, const DetTrack *candidate)
 {
+  const GArray *found = det_box_tree_search (tracker->predecessors,
+      det_box_hull (det_pose_surroundings (&candidate->anchor, 0),
+          det_pose_surroundings (&candidate->motion.pose, 0)));
   gint nearest = DET_NONE;
   gdouble least = 1;
 
-  for (guint i = 0; i < tracker->tracks->len; i++) {
-    gdouble distance =
-        det_track_distance_to_heir (DET_TRACK (tracker->tracks, i), candidate);
+  for (guint i = 0; i < found->len; i++) {
+    gint index = g_array_index (found, guint, i);
+    gdouble distance = det_track_distance_to_heir (
+        DET_TRACK (tracker->tracks, index), candidate);
 
     if (distance < least) {
       least = distance;
-      nearest = i;
+      nearest = index;
     }
   }
   return nearest;
@@ -301,6 +315,24 @@ confirm (DetTracker *tracker, DetTrack *candidate)
     det_track_retire (predecessor);
   else
     give_new_id (tracker, predecessor);
+}
+
+static void
+judge (DetTracker *tracker)
+{
+  GArray *tracks = tracker->tracks;
+
+  det_box_tree_clear (tracker->predecessors);
+  for (guint i = 0; i < tracks->len; i++) {
+    DetBox area = det_track_area_of_heirs (DET_TRACK (tracks, i));
+
+    if (area.width > 0)
+      det_box_tree_add (tracker->predecessors, area, i);
+  }
+  for (guint i = 0; i < tracks->len; i++) {
+    if (det_track_judge (DET_TRACK (tracks, i), &tracker->settings))
+      confirm (tracker, DET_TRACK (tracks, i));
+  }
 }
 
 static void
@@ -356,7 +388,7 @@ clear_tracks (DetTracker *tracker)
 static void
 absorb_duplicates (DetTracker *tracker)
 {
-  for (guint i = 0; i < tracker->sightings->len; i++) {
+  for (guint i = 0; i < tracker->sightings->all->len; i++) {
     const DetSighting *sighting = SIGHTING (tracker, i);
     const DetObject *duplicate = OBJECT (tracker, sighting->object);
     DetObject *heir;
@@ -382,7 +414,7 @@ remove_unwanted (DetTracker *tracker)
         OBJECT (tracker, i)->track == DET_NONE)
       det_family_remove (tracker->family, i, DET_NONE);
   }
-  for (guint i = 0; i < tracker->sightings->len; i++) {
+  for (guint i = 0; i < tracker->sightings->all->len; i++) {
     const DetSighting *sighting = SIGHTING (tracker, i);
 
     if (sighting->original != DET_NONE && !sighting->taken)
@@ -403,8 +435,7 @@ det_tracker_update (DetTracker *tracker, const DetTrackerSettings *settings,
   clear_tracks (tracker);
   within_limits = det_sightings_collect (
       tracker->sightings, results->objects, DET_TRACKER_MAX_OBJECTS);
-  det_sightings_mark_duplicates (
-      tracker->sightings, settings->max_overlap, tracker->scratch);
+  det_sightings_mark_duplicates (tracker->sightings, settings->max_overlap);
   absorb_duplicates (tracker);
   resize (tracker, frame);
   advance (tracker, seconds);
@@ -413,10 +444,7 @@ det_tracker_update (DetTracker *tracker, const DetTrackerSettings *settings,
   associate (tracker);
   if (!tracker->time_in_doubt)
     within_limits &= start_candidates (tracker);
-  for (guint i = 0; i < tracker->tracks->len; i++) {
-    if (det_track_judge (DET_TRACK (tracker->tracks, i), settings))
-      confirm (tracker, DET_TRACK (tracker->tracks, i));
-  }
+  judge (tracker);
   for (guint i = 0; i < tracker->tracks->len; i++) {
     DetTrack *track = DET_TRACK (tracker->tracks, i);
 

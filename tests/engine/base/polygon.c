@@ -120,9 +120,7 @@ static void
 test_duplicates (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (4);
-  g_autoptr (GArray) sightings =
-      g_array_new (FALSE, FALSE, sizeof (DetSighting));
-  g_autoptr (GPtrArray) scratch = g_ptr_array_new ();
+  g_autoptr (DetSightings) sightings = det_sightings_new ();
   guint n_removed = 0;
 
   for (guint round = 0; round < 200; round++) {
@@ -137,9 +135,9 @@ test_duplicates (void)
             det_box_overlap (&all[i].box, &all[j].box) > limit;
     }
     g_assert_true (det_sightings_collect (sightings, objects, objects->len));
-    det_sightings_mark_duplicates (sightings, limit, scratch);
+    det_sightings_mark_duplicates (sightings, limit);
     for (guint i = 0; i < objects->len; i++) {
-      const DetSighting *sighting = &g_array_index (sightings, DetSighting, i);
+      const DetSighting *sighting = DET_SIGHTING (sightings, i);
 
       g_assert_cmpint (
           sighting->original != DET_NONE, ==, removed[sighting->object]);
