@@ -110,12 +110,16 @@ void
 gst_detect_results_add_events (GstElement *element, GstBuffer *buffer,
     const DetEvent *events, guint n_events)
 {
+  /* Once, since the way to it may lead past every object's meta. */
+  GstStructure *meta =
+      buffer && n_events > 0 ? gst_detect_meta_edit (buffer) : NULL;
+
   for (guint i = 0; i < n_events; i++) {
     GstStructure *item = describe_event (&events[i]);
 
-    if (buffer)
-      gst_detect_meta_append (gst_detect_meta_edit (buffer),
-          GST_DETECT_FIELD_EVENTS, gst_structure_copy (item));
+    if (meta)
+      gst_detect_meta_append (
+          meta, GST_DETECT_FIELD_EVENTS, gst_structure_copy (item));
     gst_structure_set (item, "timestamp", G_TYPE_UINT64,
         buffer ? GST_BUFFER_PTS (buffer) : GST_CLOCK_TIME_NONE, NULL);
     gst_element_post_message (
