@@ -2,6 +2,7 @@
 
 #include "cpu/device.h"
 
+#include "cpu/conversion.h"
 #include "cpu/draw/draw.h"
 #include "engine/base/cores.h"
 #include "engine/base/pool.h"
@@ -61,6 +62,7 @@ static const DetDeviceOps device_ops = {
 #endif
   .heat_grid_new = det_cpu_heat_grid_new,
   .draw = det_cpu_draw,
+  .convert = det_cpu_convert,
   .ref = device_ref,
   .unref = device_unref,
 };

@@ -1,4 +1,4 @@
-cpu_sources = files('device.c', 'frame.c', 'pixels.c',
+cpu_sources = files('conversion.c', 'device.c', 'frame.c', 'pixels.c',
   'window/levels.c', 'window/tile-scanner.c',
   'cascade/cascade-exact.c', 'cascade/cascade-scanner.c', 'cascade/sieve.c',
   'cascade/sieve-model.c',

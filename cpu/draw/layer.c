@@ -1,5 +1,5 @@
 #include "cpu/draw/draw.h"
-#include "cpu/draw/samples.h"
+#include "cpu/samples.h"
 #include "engine/device/resize.h"
 
 /* So many columns are worked on at a time, for their taps to fit on the stack.
@@ -14,12 +14,12 @@ blend_span (const DetPicture *picture, DetBox span, const guint32 *levels,
   for (gint i = 0; i < picture->format.n_components; i++) {
     const DetComponent *component = &picture->format.components[i];
     const DetSamples samples = det_samples_in (picture, i, span);
-    gint x_shift = component->x_shift, skip = span.x & x_shift;
-    guint8 *at = det_samples_at (&samples, skip, 0);
+    gint pixels = 1 << component->x_shift, skip = -span.x & (pixels - 1);
+    guint8 *at = det_samples_at (&samples, skip > 0, 0);
 
-    if (span.y & component->y_shift)
+    if (span.y % (1 << component->y_shift))
       continue;
-    for (gint x = skip; x < span.width; x += 1 << x_shift, at += samples.step) {
+    for (gint x = skip; x < span.width; x += pixels, at += samples.step) {
       const guint32 *pair = &levels[taps[x].index];
       const DetInk *ink = &inks[det_resize_round (
           det_resize_blend (pair[0], pair[1], taps[x].weight))];

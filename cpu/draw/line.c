@@ -1,20 +1,13 @@
 #include <math.h>
 
 #include "cpu/draw/draw.h"
-#include "cpu/draw/samples.h"
+#include "cpu/samples.h"
 
 /* A line that runs further along u than along v, in samples. */
 typedef struct {
   gdouble u0, v0, u1, v1;
   gdouble breadth; /* along v */
 } Stroke;
-
-static DetSamples
-transpose (DetSamples samples)
-{
-  return (DetSamples){ samples.data, samples.step, samples.stride,
-    samples.height, samples.width, samples.wide, samples.shift };
-}
 
 /* Whether a pixel is four bytes, which can be blended as one word. */
 static gboolean
@@ -103,8 +96,8 @@ det_cpu_draw_line (const DetPicture *picture, const DetOperation *op)
   for (gint i = 0; i < (words ? 1 : picture->format.n_components); i++) {
     const DetComponent *component = &picture->format.components[i];
     DetSamples samples = det_samples_in (picture, i, all);
-    gdouble sx = component->x_shift ? 0.5 : 1,
-            sy = component->y_shift ? 0.5 : 1;
+    gdouble sx = 1.0 / (1 << component->x_shift);
+    gdouble sy = 1.0 / (1 << component->y_shift);
     gboolean flat = dx * sx >= dy * sy;
     Stroke stroke = flat
         ? (Stroke){ x0 * sx, y0 * sy, x1 * sx, y1 * sy, area / dx * sy }
@@ -112,7 +105,8 @@ det_cpu_draw_line (const DetPicture *picture, const DetOperation *op)
 
     if (words)
       samples.data = picture->planes[0];
-    draw_stroke (flat ? samples : transpose (samples), words, stroke,
+    draw_stroke (flat ? samples : det_samples_transpose (samples), words,
+        stroke,
         words ? ink_word (&picture->format, &op->ink) : op->ink.samples[i],
         op->ink.weight);
   }

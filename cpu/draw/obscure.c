@@ -4,7 +4,7 @@
  * separately, so the other two vectorize. */
 
 #include "cpu/draw/draw.h"
-#include "cpu/draw/samples.h"
+#include "cpu/samples.h"
 
 /* So many samples of a row are worked on at a time, to fit on the stack. */
 #define STRIP 1024
@@ -17,7 +17,7 @@ samples_of_plane (const DetPicture *picture, gint plane, DetBox box, gint step)
 
   return (DetSamples){ det_plane_at (picture, plane, bytes.x, bytes.y),
     picture->strides[plane], step, bytes.width / step, bytes.height, step > 1,
-    picture->format.shift };
+    picture->format.shift, picture->format.big_endian };
 }
 
 static inline DetSamples
@@ -107,12 +107,12 @@ repeat_first_row (DetSamples band)
     memcpy (det_samples_at (&band, 0, y), band.data, band.width * band.step);
 }
 
-/* A sample times a weight fits in 16 bits, for narrow vector lanes. */
+/* A byte times a weight fits in 16 bits, for narrow vector lanes. */
 static inline void
 blend_rows (DetSamples band, const guint16 *before, const guint16 *own,
     const guint16 *after)
 {
-  const gint bits = band.wide ? 6 : 8, one = 1 << bits;
+  const gint bits = 8, one = 1 << bits;
 
   for (gint y = 0; y < band.height; y++) {
     gfloat t = (y + 0.5f) / band.height;
@@ -120,9 +120,10 @@ blend_rows (DetSamples band, const guint16 *before, const guint16 *own,
     guint16 down = spline (0, 0, one, t), rest = one - up - down;
 
     for (gint x = 0; x < band.width; x++) {
-      guint16 sum = up * before[x] + rest * own[x] + down * after[x] + one / 2;
+      guint sum = up * before[x] + rest * own[x] + down * after[x] + one / 2;
 
-      det_sample_set (&band, det_samples_at (&band, x, y), sum >> bits);
+      det_sample_set (&band, det_samples_at (&band, x, y),
+          (band.wide ? sum : (guint16) sum) >> bits);
     }
   }
 }

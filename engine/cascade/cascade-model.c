@@ -43,6 +43,7 @@ const DetWindowKind det_cascade_kind = {
     .description = "a Haar or LBP cascade",
     .element = "cudahaar",
     .size = sizeof (DetCascadeModel),
+    .settings_size = sizeof (DetWindowSettings),
     .needs = DET_FRAME_GRAY,
     .comes_with_opencv = TRUE,
     .recognise = det_cascade_recognise,

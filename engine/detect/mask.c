@@ -64,6 +64,28 @@ det_mask_parse (const gchar *include, const gchar *exclude, GError **error)
   return g_steal_pointer (&mask);
 }
 
+static gpointer
+polygon_to_upright (gconstpointer stored, gpointer turn)
+{
+  GArray *polygon = g_array_copy ((GArray *) stored);
+  DetPoint *points = (DetPoint *) polygon->data;
+
+  for (guint i = 0; i < polygon->len; i++)
+    points[i] = det_point_to_upright (
+        points[i], *(DetOrientation *) turn, (DetSize){ 1, 1 });
+  return polygon;
+}
+
+DetMask *
+det_mask_to_upright (const DetMask *stored, DetOrientation turn)
+{
+  DetMask *mask = g_atomic_rc_box_new (DetMask);
+
+  mask->include = g_ptr_array_copy (stored->include, polygon_to_upright, &turn);
+  mask->exclude = g_ptr_array_copy (stored->exclude, polygon_to_upright, &turn);
+  return mask;
+}
+
 DetMask *
 det_mask_ref (DetMask *mask)
 {

@@ -14,6 +14,8 @@ typedef struct DetMask DetMask;
  * of @include (NULL: anywhere) and in none of @exclude (may be NULL). */
 DetMask *det_mask_parse (
     const gchar *include, const gchar *exclude, GError **error);
+/* The same places, in the picture that @turn makes of the stored one. */
+DetMask *det_mask_to_upright (const DetMask *mask, DetOrientation turn);
 DetMask *det_mask_ref (DetMask *mask);
 void det_mask_unref (DetMask *mask);
 

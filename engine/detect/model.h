@@ -13,6 +13,7 @@ typedef struct {
   const gchar *description; /* "a HOG model" */
   const gchar *element; /* that takes such models */
   gsize size; /* of its models, which begin with a DetModel */
+  gsize settings_size; /* of its settings, which begin with a DetSettings */
   DetFrameContent needs; /* of the frames that its detectors take */
 
   /* Hints are plain bytes that tell `read` what a file may leave out. */

@@ -9,6 +9,7 @@
 #include "engine/base/error.h"
 #include "engine/device/picture.h"
 
+typedef struct DetConversion DetConversion;
 typedef struct DetDevice DetDevice;
 typedef struct DetDrawing DetDrawing;
 typedef struct DetFrame DetFrame;
@@ -37,6 +38,11 @@ typedef struct {
    * Optional: NULL on CUDA, so the elements draw with a CPU device. */
   gboolean (*draw) (DetDevice *device, const DetDrawing *drawing,
       const DetPicture *picture, GError **error);
+
+  /* Fills the conversion's target, and waits for that. Optional as `draw` is.
+   */
+  void (*convert) (DetDevice *device, const DetConversion *conversion,
+      const DetPicture *source);
 
   /* Pinned or managed memory for input frames. NULL on the CPU. */
   gpointer (*input_alloc) (

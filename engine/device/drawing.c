@@ -23,22 +23,22 @@ det_drawing_free (DetDrawing *drawing)
 /* Maps a mix of colours, each from 0 to 1, to @zero + @range * mix. Rounds
  * halves down, or pure blue's full-range chroma would be one too large. */
 static void
-set_weights (gint32 *weights, gdouble red, gdouble green, gdouble blue,
+set_weights (gint64 *weights, gdouble red, gdouble green, gdouble blue,
     gint zero, gint range)
 {
   gdouble scale = range * 65536.0 / 255;
 
-  weights[0] = lround (red * scale);
-  weights[1] = lround (green * scale);
-  weights[2] = lround (blue * scale);
-  weights[3] = zero * 65536 + 32768 - 256;
+  weights[0] = llround (red * scale);
+  weights[1] = llround (green * scale);
+  weights[2] = llround (blue * scale);
+  weights[3] = (gint64) zero * 65536 + 32768 - 256;
 }
 
 void
 det_drawing_begin (
     DetDrawing *drawing, const DetPixelFormat *format, gint width, gint height)
 {
-  gint32 (*weights)[4] = drawing->from_rgb;
+  gint64 (*weights)[4] = drawing->from_rgb;
   gint unit = 1 << (format->depth - 8), full = 256 * unit - 1;
   gint black = format->limited_range ? 16 * unit : 0;
   gint range = format->limited_range ? 219 * unit : full;
@@ -49,20 +49,21 @@ det_drawing_begin (
   drawing->format = *format;
   drawing->width = width;
   drawing->height = height;
+  drawing->orientation = DET_UPRIGHT;
   g_array_set_size (drawing->operations, 0);
   if (format->is_rgb) {
     for (gint i = 0; i < 3; i++)
       set_weights (weights[i], i == 0, i == 1, i == 2, black, range);
-    set_weights (weights[3], 0, 0, 0, full, 0);
   } else {
     set_weights (weights[0], kr, kg, kb, black, range);
     set_weights (weights[1], -kr * u, -kg * u, 0.5, 128 * unit, chroma);
     set_weights (weights[2], 0.5, -kg * v, -kb * v, 128 * unit, chroma);
   }
+  set_weights (weights[3], 0, 0, 0, full, 0);
 }
 
 static inline guint16
-mix (const gint32 *weights, DetColor color)
+mix (const gint64 *weights, DetColor color)
 {
   return (weights[0] * color.red + weights[1] * color.green +
              weights[2] * color.blue + weights[3]) >>
@@ -79,11 +80,24 @@ det_drawing_ink (const DetDrawing *drawing, DetColor color)
   };
 }
 
+/* Gray has a second component that is all zeros. */
+static const DetComponent *
+chroma_of (const DetPixelFormat *format)
+{
+  return &format->components[1];
+}
+
+gint
+det_drawing_alignment (const DetDrawing *drawing)
+{
+  return MAX (1 << chroma_of (&drawing->format)->x_shift, 2);
+}
+
 static DetBox
 grow_to_chroma (const DetPixelFormat *format, DetBox box)
 {
-  const DetComponent *last = &format->components[format->n_components - 1];
-  gint x_mask = (1 << last->x_shift) - 1, y_mask = (1 << last->y_shift) - 1;
+  gint x_mask = (1 << chroma_of (format)->x_shift) - 1;
+  gint y_mask = (1 << chroma_of (format)->y_shift) - 1;
   gint left = box.x & ~x_mask, top = box.y & ~y_mask;
 
   return (DetBox){ left, top, ((box.x + box.width + x_mask) & ~x_mask) - left,
@@ -177,7 +191,8 @@ det_drawing_arrow (DetDrawing *drawing, gdouble x0, gdouble y0, gdouble x1,
 void
 det_drawing_copy (DetDrawing *drawing, gint x, gint y, const DetPicture *source)
 {
-  DetBox whole = { x & ~1, y & ~1, source->width, source->height };
+  gint unit = det_drawing_alignment (drawing);
+  DetBox whole = { x & -unit, y & -unit, source->width, source->height };
   DetOperation copy = { .kind = DET_OPERATION_COPY,
     .box = whole,
     .copy = { source, MAX (-whole.x, 0), MAX (-whole.y, 0) } };

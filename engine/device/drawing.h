@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "engine/base/orientation.h"
 #include "engine/device/picture.h"
 
 #define DET_OBSCURE_CELLS 8
@@ -17,7 +18,7 @@ typedef struct {
 } DetInk;
 
 /* A small grid of levels, scaled to a box as in resize.h, and blended in each
- * level's ink. Chroma takes the pixel at its even row and column. A row of
+ * level's ink. Chroma takes the first pixel that it covers. A row of
  * pixels ends one cell beyond its outermost levels above 0. */
 typedef struct {
   DetPlane levels; /* at most DET_MAX_LAYER_SIDE wide */
@@ -69,16 +70,40 @@ typedef enum {
 typedef struct DetDrawing {
   DetPixelFormat format;
   gint width, height;
+  /* For text and legends. All coordinates are in the stored frame. */
+  DetOrientation orientation;
   GArray *operations; /* DetOperation */
-  gint32 from_rgb[DET_MAX_COMPONENTS][4]; /* of red, green, blue, 1; in 16.16 */
+  gint64 from_rgb[DET_MAX_COMPONENTS][4]; /* of red, green, blue, 1; in 16.16 */
 } DetDrawing;
 
 DetDrawing *det_drawing_new (void);
 void det_drawing_free (DetDrawing *drawing);
 
-/* Empties the list for another frame, and keeps its memory. */
+/* Empties the list for another frame, upright so far, and keeps its memory. */
 void det_drawing_begin (
     DetDrawing *drawing, const DetPixelFormat *format, gint width, gint height);
+
+static inline DetSize
+det_drawing_size (const DetDrawing *drawing)
+{
+  return (DetSize){ drawing->width, drawing->height };
+}
+
+static inline DetSize
+det_drawing_upright_size (const DetDrawing *drawing)
+{
+  return det_size_to_upright (det_drawing_size (drawing), drawing->orientation);
+}
+
+static inline DetBox
+det_drawing_to_stored (const DetDrawing *drawing, DetBox upright)
+{
+  return det_box_to_stored (
+      upright, drawing->orientation, det_drawing_size (drawing));
+}
+
+/* A power of two, at least 2, that is a whole number of chroma samples. */
+gint det_drawing_alignment (const DetDrawing *drawing);
 
 DetInk det_drawing_ink (const DetDrawing *drawing, DetColor color);
 
@@ -98,8 +123,8 @@ void det_drawing_line (DetDrawing *drawing, gdouble x0, gdouble y0, gdouble x1,
 void det_drawing_arrow (DetDrawing *drawing, gdouble x0, gdouble y0, gdouble x1,
     gdouble y1, gdouble thickness, DetColor color);
 
-/* Copies @source, of the same format and of even size, to the even position at
- * or before @x, @y. */
+/* Copies @source, of the same format and of aligned size, to the aligned
+ * position at or before @x, @y. */
 void det_drawing_copy (
     DetDrawing *drawing, gint x, gint y, const DetPicture *source);
 

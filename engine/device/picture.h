@@ -6,7 +6,7 @@
 
 #include "engine/base/plain.h"
 
-#define DET_MAX_PLANES 3
+#define DET_MAX_PLANES 4
 #define DET_MAX_COMPONENTS 4
 
 typedef enum {
@@ -26,9 +26,9 @@ typedef struct {
 /* Gray is YUV with one component. */
 typedef struct {
   double kr, kb; /* YUV's shares of red and blue in luma */
-  bool is_rgb, limited_range;
+  bool is_rgb, limited_range, big_endian;
   int32_t n_planes, n_components;
-  int32_t depth; /* above 8, a sample is a little-endian 16-bit word */
+  int32_t depth; /* above 8, a sample is a 16-bit word */
   int32_t shift; /* unused low bits of that word */
   DetComponent components[DET_MAX_COMPONENTS];
 } DetPixelFormat;
@@ -47,8 +47,8 @@ static inline bool
 det_pixel_format_equal (const DetPixelFormat *a, const DetPixelFormat *b)
 {
   return a->kr == b->kr && a->kb == b->kb && a->is_rgb == b->is_rgb &&
-      a->limited_range == b->limited_range && a->depth == b->depth &&
-      a->shift == b->shift &&
+      a->limited_range == b->limited_range && a->big_endian == b->big_endian &&
+      a->depth == b->depth && a->shift == b->shift &&
       memcmp (a->components, b->components, sizeof a->components) == 0;
 }
 
@@ -69,6 +69,23 @@ det_picture_plane (const DetPicture *picture, int plane)
     }
   }
   return bytes;
+}
+
+/* Returns how many bytes the planes need, one after the other, and places them
+ * at @data unless that is NULL. */
+static inline size_t
+det_picture_lay_out (DetPicture *picture, uint8_t *data)
+{
+  size_t size = 0;
+
+  for (int i = 0; i < picture->format.n_planes; i++) {
+    DetPlane bytes = det_picture_plane (picture, i);
+
+    picture->planes[i] = data ? data + size : NULL;
+    picture->strides[i] = bytes.width;
+    size += (size_t) bytes.width * bytes.height;
+  }
+  return size;
 }
 
 static inline DetPicture

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/draw/rulers.h"
 #include "engine/draw/sizes.h"
 #include "engine/draw/trails.h"
 
@@ -74,8 +75,8 @@ det_annotator_update (DetAnnotator *annotator,
     const DetAnnotatorSettings *settings, const DetResults *results,
     DetSize size, gdouble seconds)
 {
-  det_trails_update (annotator->trails, results->objects, size, seconds,
-      settings->trail_seconds);
+  det_trails_update (
+      annotator->trails, results, size, seconds, settings->trail_seconds);
   for (guint i = 0; i < results->events->len; i++) {
     const DetEvent *event = &g_array_index (results->events, DetEvent, i);
 
@@ -111,18 +112,19 @@ add_word (Caption *caption, const gchar *word, DetColor color)
   caption->colors[caption->n_words++] = color;
 }
 
-/* Moves the caption into the frame if it would stick out. */
+/* At @x, @y of the upright frame, or moved in if it would stick out. */
 static void
 draw_caption (DetAnnotator *annotator, const DetDrawing *drawing,
     const Caption *caption, gint x, gint y)
 {
+  DetSize frame = det_drawing_upright_size (drawing);
   gint width = 0;
 
   for (gint i = 0; i < caption->n_words; i++)
     width += det_lettering_measure (annotator->lettering, caption->words[i],
         caption->height, caption->colors[i]);
-  x = MAX (MIN (x, drawing->width - width), 0);
-  y = MAX (MIN (y, drawing->height - caption->height), 0);
+  x = MAX (MIN (x, frame.width - width), 0);
+  y = MAX (MIN (y, frame.height - caption->height), 0);
   for (gint i = 0; i < caption->n_words; i++)
     x += det_lettering_draw (annotator->lettering, x, y, caption->words[i],
         caption->height, caption->colors[i]);
@@ -179,10 +181,12 @@ draw_label (DetAnnotator *annotator, DetDrawing *drawing,
   DetColor color = label_color (annotator, object->label);
   Caption caption = { .height = det_text_height (drawing) };
   gchar track[NUMBERS_SIZE], confidence[NUMBERS_SIZE];
-  const DetBox *box = &object->box;
+  DetSize frame = det_drawing_upright_size (drawing);
+  DetBox box = det_box_to_upright (
+      object->box, drawing->orientation, det_drawing_size (drawing));
 
-  if (box->x >= drawing->width || box->x + box->width <= 0 ||
-      box->y >= drawing->height || box->y + box->height <= 0)
+  if (box.x >= frame.width || box.x + box.width <= 0 || box.y >= frame.height ||
+      box.y + box.height <= 0)
     return;
   add_word (&caption, g_quark_to_string (object->label), color);
   if (object->track != DET_NONE) {
@@ -194,7 +198,7 @@ draw_label (DetAnnotator *annotator, DetDrawing *drawing,
         lround (100 * object->confidence));
     add_word (&caption, confidence, count_color);
   }
-  draw_caption (annotator, drawing, &caption, box->x, box->y - caption.height);
+  draw_caption (annotator, drawing, &caption, box.x, box.y - caption.height);
 }
 
 static DetPoint
@@ -232,11 +236,12 @@ draw_zone_counts (
     DetAnnotator *annotator, DetDrawing *drawing, const DetZoneStatus *zone)
 {
   Caption caption = { .height = det_text_height (drawing) };
-  DetPoint top = { 0, drawing->height };
+  DetPoint top = { 0, det_drawing_upright_size (drawing).height };
   gchar counts[NUMBERS_SIZE];
 
   for (guint i = 0; i < zone->n_points; i++) {
-    DetPoint corner = zone_corner (drawing, zone, i);
+    DetPoint corner = det_point_to_upright (zone_corner (drawing, zone, i),
+        drawing->orientation, det_drawing_size (drawing));
 
     if (corner.y < top.y)
       top = corner;
@@ -294,7 +299,10 @@ det_annotator_draw (DetAnnotator *annotator,
   const DetZoneStatus *zones = (const DetZoneStatus *) results->zones->data;
   guint n_zones = settings->show_zones ? results->zones->len : 0;
 
+  drawing->orientation = results->orientation;
   det_lettering_begin (annotator->lettering, drawing);
+  if (settings->show_grid)
+    det_rulers_draw (drawing, annotator->lettering);
   for (guint i = 0; settings->show_keypoints && i < results->keypoints->len;
        i++)
     draw_keypoint (

@@ -2,6 +2,7 @@
 
 #include "engine/draw/lettering.h"
 
+#include "engine/device/conversion.h"
 #include "engine/device/luma.h"
 #include "engine/draw/font.h"
 
@@ -21,6 +22,7 @@ struct DetLettering {
   DetDevice *host;
   DetDrawing *drawing; /* borrowed */
   DetPixelFormat format; /* of the plates */
+  DetOrientation orientation;
   GHashTable *plates; /* from Key to DetPicture */
   gsize n_pixels;
 };
@@ -105,53 +107,79 @@ render_mask (DetLettering *lettering, const gchar *text, gint height)
 
 /* One block, for g_free(). */
 static DetPicture *
-new_plate (const DetPixelFormat *format, gint width, gint height)
+new_picture (DetPicture shape)
 {
-  DetPicture shape = { .format = *format, .width = width, .height = height };
-  gsize offsets[DET_MAX_PLANES + 1] = { sizeof shape };
-
-  for (gint i = 0; i < format->n_planes; i++) {
-    DetPlane bytes = det_picture_plane (&shape, i);
-
-    shape.strides[i] = bytes.width;
-    offsets[i + 1] = offsets[i] + (gsize) bytes.width * bytes.height;
-  }
-  guint8 *block = g_malloc (offsets[format->n_planes]);
+  gsize size = det_picture_lay_out (&shape, NULL);
+  guint8 *block = g_malloc (sizeof shape + size);
 
   /* Some readers take the unused byte of RGBx for alpha. */
-  memset (block, 0xff, offsets[format->n_planes]);
-  for (gint i = 0; i < format->n_planes; i++)
-    shape.planes[i] = block + offsets[i];
+  memset (block + sizeof shape, 0xff, size);
+  det_picture_lay_out (&shape, block + sizeof shape);
   return memcpy (block, &shape, sizeof shape);
+}
+
+/* The text as it must be stored to read upright, for g_free(). */
+static DetPicture *
+render_stored_mask (DetLettering *lettering, const Key *key)
+{
+  g_autofree gchar *text = make_printable (key->text);
+  DetPlane mask = render_mask (lettering, text, key->height);
+  DetPicture upright = det_picture_of_gray (&mask, DET_MEMORY_HOST);
+  DetConversion turning = det_conversion_plan (
+      &upright, det_orientation_invert (lettering->orientation), NULL, FALSE);
+  DetPicture *stored = new_picture (turning.target);
+
+  turning.target = *stored;
+  if (mask.width > 0)
+    lettering->host->ops->convert (lettering->host, &turning, &upright);
+  g_free (mask.data);
+  return stored;
+}
+
+static gint
+align (const DetLettering *lettering, gint length)
+{
+  gint unit = det_drawing_alignment (lettering->drawing);
+
+  return det_divide_up (length, unit) * unit;
 }
 
 static DetPicture *
 render_plate (DetLettering *lettering, const Key *key)
 {
-  g_autofree gchar *text = make_printable (key->text);
+  DetOrientation turn = lettering->orientation;
   g_autoptr (DetDrawing) drawing = det_drawing_new ();
-  DetPlane mask = render_mask (lettering, text, key->height);
-  gint padding = key->height / 6, width = (mask.width + 2 * padding + 1) & ~1;
-  DetPicture *plate = new_plate (&lettering->format, width, key->height);
+  g_autofree DetPicture *mask = render_stored_mask (lettering, key);
+  DetSize text =
+      det_size_to_upright ((DetSize){ mask->width, mask->height }, turn);
+  gint padding = key->height / 6;
+  DetSize size = det_size_to_upright (
+      (DetSize){ align (lettering, text.width + 2 * padding), key->height },
+      turn);
+  DetBox place = det_box_to_stored (
+      (DetBox){ padding, 0, text.width, text.height }, turn, size);
+  DetPicture *plate = new_picture ((DetPicture){ .format = lettering->format,
+      .width = size.width,
+      .height = size.height });
   DetColor color = key->color;
   guint8 gray =
       det_luma_from_rgb (color.red, color.green, color.blue) > 128 ? 0 : 255;
   DetInk inks[DET_LAYER_LEVELS];
 
-  det_drawing_begin (drawing, &plate->format, width, key->height);
-  det_drawing_fill (drawing, (DetBox){ 0, 0, width, key->height }, color);
+  det_drawing_begin (drawing, &plate->format, size.width, size.height);
+  det_drawing_fill (drawing, (DetBox){ 0, 0, size.width, size.height }, color);
   for (gint i = 0; i < DET_LAYER_LEVELS; i++)
     inks[i] = det_drawing_ink (drawing, (DetColor){ gray, gray, gray, i });
-  for (gint x = 0; x < mask.width; x += DET_MAX_LAYER_SIDE) {
-    DetBox box = { padding + x, 0, MIN (mask.width - x, DET_MAX_LAYER_SIDE),
-      mask.height };
+  for (gint x = 0; x < place.width; x += DET_MAX_LAYER_SIDE) {
+    DetBox box = { place.x + x, place.y,
+      MIN (place.width - x, DET_MAX_LAYER_SIDE), place.height };
 
     det_drawing_layer (drawing, box,
         (DetDrawnLayer){
-            { mask.data + x, mask.stride, box.width, box.height }, inks });
+            { mask->planes[0] + x, mask->strides[0], box.width, box.height },
+            inks });
   }
   lettering->host->ops->draw (lettering->host, drawing, plate, NULL);
-  g_free (mask.data);
   return plate;
 }
 
@@ -160,11 +188,13 @@ det_lettering_begin (DetLettering *lettering, DetDrawing *drawing)
 {
   lettering->drawing = drawing;
   if (!det_pixel_format_equal (&lettering->format, &drawing->format) ||
+      lettering->orientation != drawing->orientation ||
       g_hash_table_size (lettering->plates) >= MAX_CACHED_PLATES ||
       lettering->n_pixels >= MAX_CACHED_PIXELS) {
     g_hash_table_remove_all (lettering->plates);
     lettering->n_pixels = 0;
     lettering->format = drawing->format;
+    lettering->orientation = drawing->orientation;
   }
 }
 
@@ -172,7 +202,7 @@ static const DetPicture *
 find_plate (
     DetLettering *lettering, const gchar *text, gint height, DetColor color)
 {
-  Key key = { (gchar *) text, (MAX (height, 1) + 1) & ~1, color };
+  Key key = { (gchar *) text, align (lettering, MAX (height, 1)), color };
   DetPicture *plate = g_hash_table_lookup (lettering->plates, &key);
 
   if (!plate) {
@@ -185,19 +215,30 @@ find_plate (
   return plate;
 }
 
+static DetSize
+upright_size (const DetLettering *lettering, const DetPicture *plate)
+{
+  return det_size_to_upright (
+      (DetSize){ plate->width, plate->height }, lettering->orientation);
+}
+
 gint
 det_lettering_draw (DetLettering *lettering, gint x, gint y, const gchar *text,
     gint height, DetColor plate)
 {
   const DetPicture *source = find_plate (lettering, text, height, plate);
+  DetSize size = upright_size (lettering, source);
+  DetBox place = det_drawing_to_stored (
+      lettering->drawing, (DetBox){ x, y, size.width, size.height });
 
-  det_drawing_copy (lettering->drawing, x, y, source);
-  return source->width;
+  det_drawing_copy (lettering->drawing, place.x, place.y, source);
+  return size.width;
 }
 
 gint
 det_lettering_measure (
     DetLettering *lettering, const gchar *text, gint height, DetColor plate)
 {
-  return find_plate (lettering, text, height, plate)->width;
+  return upright_size (lettering, find_plate (lettering, text, height, plate))
+      .width;
 }

@@ -18,7 +18,7 @@ void det_lettering_begin (DetLettering *lettering, DetDrawing *drawing);
 
 /* The text is black or white, whichever reads better on @plate, which is drawn
  * opaque. @text may be any bytes; a long one is cut short. The plate's top left
- * corner is at @x, @y, and both return its width. */
+ * corner is at @x, @y of the upright frame, and both return its width. */
 gint det_lettering_draw (DetLettering *lettering, gint x, gint y,
     const gchar *text, gint height, DetColor plate);
 gint det_lettering_measure (

@@ -1,5 +1,5 @@
 engine_sources += files('annotator.c', 'font-stroke.c', 'lettering.c',
-  'privacy.c', 'trails.c')
+  'privacy.c', 'rulers.c', 'trails.c')
 engine_sources += files('follower.c', 'leads.c')
 
 pango_dep = dependency('pangocairo', version: '>= 1.50', required: get_option('pango'))

@@ -34,12 +34,6 @@ det_trails_free (DetTrails *trails)
   g_free (trails);
 }
 
-static DetPoint
-foot_point (const DetBox *box)
-{
-  return (DetPoint){ box->x + box->width / 2.0, box->y + box->height };
-}
-
 /* Returns TRUE if no point is left. */
 static gboolean
 drop_old_points (gpointer key, gpointer value, gpointer oldest)
@@ -53,15 +47,16 @@ drop_old_points (gpointer key, gpointer value, gpointer oldest)
 }
 
 void
-det_trails_update (DetTrails *trails, const GArray *objects, DetSize size,
+det_trails_update (DetTrails *trails, const DetResults *results, DetSize size,
     gdouble seconds, gdouble length_seconds)
 {
+  const GArray *objects = results->objects;
   gdouble oldest = seconds - length_seconds;
 
   g_hash_table_foreach_remove (trails->by_track, drop_old_points, &oldest);
   for (guint i = 0; length_seconds > 0 && i < objects->len; i++) {
     const DetObject *object = &g_array_index (objects, DetObject, i);
-    DetPoint foot = foot_point (&object->box);
+    DetPoint foot = det_box_foot (&object->box, results->orientation);
     Trail *trail;
 
     if (object->track == DET_NONE)
@@ -90,7 +85,7 @@ det_trails_draw (DetTrails *trails, DetDrawing *drawing,
 {
   const Trail *trail = g_hash_table_lookup (trails->by_track, &object->track);
   gdouble thickness = det_line_thickness (drawing) / 2.0 + 1;
-  DetPoint from = foot_point (&object->box);
+  DetPoint from = det_box_foot (&object->box, drawing->orientation);
 
   for (gint i = 0; trail && i < trail->n_points; i++) {
     DetPoint to = { trail->points[i].place.x * drawing->width,

@@ -142,8 +142,8 @@ grow_older (DetFootprints *self, gdouble seconds)
 }
 
 const GArray *
-det_footprints_follow (
-    DetFootprints *self, const GArray *objects, DetSize frame, gdouble seconds)
+det_footprints_follow (DetFootprints *self, const GArray *objects,
+    DetSize frame, DetOrientation turn, gdouble seconds)
 {
   g_array_set_size (self->particles, 0);
   /* No footprint would ever expire in a stream whose time stands still. */
@@ -153,12 +153,11 @@ det_footprints_follow (
   grow_older (self, seconds);
   for (guint i = 0; i < objects->len; i++) {
     const DetObject *object = &g_array_index (objects, DetObject, i);
-    const DetBox *box = &object->box;
-    DetPoint foot = { (box->x + box->width / 2.0) / frame.width,
-      ((gdouble) box->y + box->height) / frame.height };
+    DetPoint foot = det_box_foot (&object->box, turn);
 
     if (object->track != DET_NONE)
-      follow (self, object->track, foot, seconds);
+      follow (self, object->track,
+          (DetPoint){ foot.x / frame.width, foot.y / frame.height }, seconds);
   }
   return self->particles;
 }

@@ -22,6 +22,6 @@ void det_footprints_forget (DetFootprints *footprints);
  * DetParticles for those that have a track. A track's first particle comes with
  * its second, when its velocity is known. */
 const GArray *det_footprints_follow (DetFootprints *footprints,
-    const GArray *objects, DetSize frame, gdouble seconds);
+    const GArray *objects, DetSize frame, DetOrientation turn, gdouble seconds);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetFootprints, det_footprints_free)

@@ -218,20 +218,23 @@ static void
 draw_legend (DetHeatPainter *self, DetDrawing *drawing, gdouble top)
 {
   gint line = det_text_height (drawing), padding = line / 4 * 2;
-  DetBox bar = { 2 * padding, drawing->height - 2 * (padding + line), 14 * line,
+  DetSize frame = det_drawing_upright_size (drawing);
+  DetBox bar = { 2 * padding, frame.height - 2 * (padding + line), 14 * line,
     line - 2 };
 
   /* Leave it out where it would be cut off, or cover half the height. */
-  if (bar.x + bar.width + padding > drawing->width ||
-      bar.y < drawing->height / 2)
+  if (bar.x + bar.width + padding > frame.width || bar.y < frame.height / 2)
     return;
 
   det_drawing_fill (drawing,
-      (DetBox){ bar.x - padding, bar.y - padding, bar.width + 2 * padding,
-          2 * line + padding + 2 },
+      det_drawing_to_stored (drawing,
+          (DetBox){ bar.x - padding, bar.y - padding, bar.width + 2 * padding,
+              2 * line + padding + 2 }),
       black);
   for (gint x = 0; x < bar.width; x += 2)
-    det_drawing_fill (drawing, (DetBox){ bar.x + x, bar.y, 2, bar.height },
+    det_drawing_fill (drawing,
+        det_drawing_to_stored (
+            drawing, (DetBox){ bar.x + x, bar.y, 2, bar.height }),
         self->colors[x * (LEVELS - 1) / (bar.width - 2)]);
 
   det_lettering_begin (self->lettering, drawing);

@@ -92,6 +92,7 @@ const DetWindowKind det_hog_kind = {
     .description = "a HOG model",
     .element = "cudahog",
     .size = sizeof (DetHogModel),
+    .settings_size = sizeof (DetWindowSettings),
     .needs = DET_FRAME_GRAY,
     .hints_size = sizeof (DetHogHints),
     .default_hints = &people_hints,

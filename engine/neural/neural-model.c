@@ -103,6 +103,7 @@ const DetModelKind det_neural_kind = {
   .description = "an ONNX network",
   .element = "cudacnn",
   .size = sizeof (DetNeuralModel),
+  .settings_size = sizeof (DetNeuralSettings),
   .needs = DET_FRAME_COLOR,
   .builtins = builtins,
   .downloads = downloads,

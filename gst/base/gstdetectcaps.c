@@ -18,6 +18,23 @@ gst_detect_add_pad_templates (
   add_pad_template (klass, "src", GST_PAD_SRC, source_caps);
 }
 
+gboolean
+gst_detect_video_info_from_caps (GstVideoInfo *info, GstCaps *caps)
+{
+  GstVideoColorimetry stated;
+  const gchar *text;
+
+  if (!gst_video_info_from_caps (info, caps))
+    return FALSE;
+  text = gst_structure_get_string (
+      gst_caps_get_structure (caps, 0), "colorimetry");
+  if (text && GST_VIDEO_INFO_IS_YUV (info) &&
+      gst_video_colorimetry_from_string (&stated, text) &&
+      stated.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    info->colorimetry.range = stated.range;
+  return TRUE;
+}
+
 DetPixelFormat
 gst_detect_pixel_format_of (const GstVideoInfo *info)
 {
@@ -28,6 +45,7 @@ gst_detect_pixel_format_of (const GstVideoInfo *info)
     .limited_range = GST_VIDEO_INFO_IS_RGB (info)
         ? range == GST_VIDEO_COLOR_RANGE_16_235
         : GST_VIDEO_INFO_IS_YUV (info) && range != GST_VIDEO_COLOR_RANGE_0_255,
+    .big_endian = layout->depth[0] > 8 && !GST_VIDEO_FORMAT_INFO_IS_LE (layout),
     .n_planes = layout->n_planes,
     .n_components = layout->n_components,
     .depth = layout->depth[0],

@@ -28,10 +28,14 @@ typedef struct {
   GstDetectClock clock;
   gboolean after_drop;
 
+  /* Of the thread that pushes. */
+  gboolean warned_of_faintness;
+
   /* Under the object lock. */
   guint max_in_flight;
   DetMemoryKind memory;
   GstDetectRange range;
+  gboolean stretch;
   GstDetectStats stats;
   guint depth;
   GstClockTime frame_duration, latency;
@@ -88,6 +92,20 @@ count_job (GstDetectFilter *self, const GstDetectJob *job)
         GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
 }
 
+static void
+warn_if_faint (GstDetectFilter *self, const GstDetectJob *job)
+{
+  GstDetectFilterPrivate *priv = private_of (self);
+
+  if (priv->warned_of_faintness || !job->upload || !job->upload->is_faint)
+    return;
+  priv->warned_of_faintness = TRUE;
+  GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+      ("The picture uses a narrow band of its 16 bits, as a thermal camera's "
+       "does, and little will be found in it: set stretch=true."),
+      (NULL));
+}
+
 /* Returns the buffer that came in, if the job now has a copy of it. */
 static GstBuffer *
 finish_job (GstDetectFilter *self, GstDetectJob *job)
@@ -102,6 +120,7 @@ finish_job (GstDetectFilter *self, GstDetectJob *job)
   if (job->after_drop)
     GST_BUFFER_FLAG_SET (job->buffer, GST_BUFFER_FLAG_DISCONT);
   GST_DETECT_FILTER_GET_CLASS (self)->job_ops.finish (self, job);
+  warn_if_faint (self, job);
   count_job (self, job);
   return original;
 }
@@ -186,7 +205,9 @@ start_job (GstDetectFilter *self, GstDetectJob *job, GstBuffer *buffer)
   GstDetectFilterPrivate *priv = private_of (self);
 
   GST_OBJECT_LOCK (self);
-  GstDetectRange range = priv->range;
+  GstDetectLayout layout =
+      gst_detect_layout_of (buffer, &priv->info, priv->range);
+  layout.stretch = priv->stretch;
   GST_OBJECT_UNLOCK (self);
 
   GstDetectJob arrival = {
@@ -194,7 +215,7 @@ start_job (GstDetectFilter *self, GstDetectJob *job, GstBuffer *buffer)
     .info = priv->info,
     .tick = gst_detect_clock_tick (
         &priv->clock, &GST_BASE_TRANSFORM (self)->segment, &priv->info, buffer),
-    .layout = gst_detect_layout_of (buffer, &priv->info, range),
+    .layout = layout,
     .after_drop = priv->after_drop,
   };
   priv->after_drop = FALSE;
@@ -240,7 +261,7 @@ gst_detect_filter_set_caps (
   g_autoptr (GError) error = NULL;
   GstVideoInfo info;
 
-  if (!gst_video_info_from_caps (&info, caps))
+  if (!gst_detect_video_info_from_caps (&info, caps))
     return FALSE;
   if (!det_frame_check_size (info.width, info.height, &error)) {
     GST_DETECT_POST_ERROR (trans, error);
@@ -393,7 +414,7 @@ gst_detect_filter_start (GstBaseTransform *trans)
   gst_detect_worker_forget_failure (&priv->worker);
   gst_video_info_init (&priv->info);
   gst_detect_clock_restart (&priv->clock);
-  priv->after_drop = FALSE;
+  priv->after_drop = priv->warned_of_faintness = FALSE;
   GST_OBJECT_LOCK (trans);
   priv->stats = (GstDetectStats){ 0 };
   priv->latency = 0;
@@ -487,6 +508,10 @@ install_properties (GObjectClass *klass)
   GST_DETECT_PROPERTY (enum, range, "luma-range", "Luma range",
       "The range of YUV and gray input, for caps that get it wrong",
       g_enum_register_static ("GstDetectRange", ranges), GST_DETECT_RANGE_AUTO);
+  GST_DETECT_PROPERTY (boolean, stretch, "stretch", "Stretch",
+      "Spreads the band of values that each frame uses from black to white, "
+      "as a thermal camera needs",
+      FALSE);
   gst_detect_add_property_full (klass, 0, NULL, get_stats,
       g_param_spec_boxed ("stats", "Statistics",
           "Since the start: frames, skipped-frames, uploads, direct-uploads, "

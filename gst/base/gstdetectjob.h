@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gst/base/gstdetectclock.h"
+#include "gst/base/gstdetectorientation.h"
 #include "gst/base/gstdetectupload.h"
 
 typedef struct _GstDetectFilter GstDetectFilter;
@@ -20,11 +21,14 @@ struct GstDetectJob {
 
   /* Gray, unless prepare changes it. With 0 there is no submit or collect. */
   DetFrameContent needs;
+  /* As stored, unless prepare changes it. */
+  GstDetectStance stance;
 
   /* From submit until finish returns. */
   DetDevice *device;
-  DetFrame *frame;
-  GstDetectUpload *upload; /* what holds the frame */
+  DetFrame *frame; /* turned by the likely orientation */
+  DetFrame *other_frame; /* by the other one, if that differs */
+  GstDetectUpload *upload, *other_upload; /* what holds them */
 
   /* Set by the subclass, for the statistics and the log. */
   guint n_results, reused_levels;

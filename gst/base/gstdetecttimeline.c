@@ -1,6 +1,7 @@
 #include "gst/base/gstdetecttimeline.h"
 
 #include "gst/base/gstdetectcaps.h"
+#include "gst/base/gstdetectorientation.h"
 
 #define GST_CAT_DEFAULT gst_detect_category_of (self)
 #define TRACKER_QUERY "GstDetectTrackQuery"
@@ -8,6 +9,7 @@
 typedef struct {
   GstVideoInfo info;
   GstDetectClock clock;
+  GstDetectOrientation orientation;
   DetResults *results;
 } GstDetectTimelinePrivate;
 
@@ -30,6 +32,8 @@ gst_detect_timeline_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
         &priv->clock, &trans->segment, &priv->info, buffer) };
 
   gst_detect_results_read (buffer, &priv->info, priv->results);
+  priv->results->orientation =
+      gst_detect_orientation_next (&priv->orientation, trans->sinkpad).likely;
   GstFlowReturn flow =
       GST_DETECT_TIMELINE_GET_CLASS (self)->process (self, &moment);
 
@@ -49,6 +53,7 @@ gst_detect_timeline_sink_event (GstBaseTransform *trans, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && klass->finish)
     klass->finish (self);
   gst_detect_clock_follow (&private_of (self)->clock, &trans->segment, event);
+  gst_detect_orientation_follow (&private_of (self)->orientation, event);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event);
 }
 
@@ -73,7 +78,7 @@ static gboolean
 gst_detect_timeline_set_caps (GstBaseTransform *self, GstCaps *in, GstCaps *out)
 {
   GST_DEBUG_OBJECT (self, "caps %" GST_PTR_FORMAT, in);
-  return gst_video_info_from_caps (&private_of (self)->info, in);
+  return gst_detect_video_info_from_caps (&private_of (self)->info, in);
 }
 
 static gboolean
@@ -87,8 +92,10 @@ static GstStateChangeReturn
 gst_detect_timeline_change_state (
     GstElement *element, GstStateChange transition)
 {
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
     gst_detect_clock_restart (&private_of (element)->clock);
+    private_of (element)->orientation = (GstDetectOrientation){ 0 };
+  }
   return GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
 }
 

@@ -7,6 +7,7 @@
 
 struct GstDetectUploadPool {
   DetDevice *device;
+  DetDevice *converter;
   guint min_frames;
   GMutex lock;
   GPtrArray *idle; /* used in turn, so that all adapt to a new size at once */
@@ -38,6 +39,7 @@ free_upload (gpointer data)
   GstDetectUpload *self = data;
 
   det_frame_free (self->frame);
+  g_byte_array_unref (self->converted);
   g_free (self);
 }
 
@@ -47,6 +49,8 @@ gst_detect_upload_pool_new (DetDevice *device, guint min_frames)
   GstDetectUploadPool *pool = g_atomic_rc_box_new0 (GstDetectUploadPool);
 
   pool->device = det_device_ref (device);
+  pool->converter =
+      device->ops->convert ? det_device_ref (device) : det_cpu_device_open (0);
   pool->min_frames = min_frames;
   pool->idle = g_ptr_array_new_with_free_func (free_upload);
   g_mutex_init (&pool->lock);
@@ -60,6 +64,7 @@ clear_pool (gpointer data)
 
   g_ptr_array_unref (pool->idle);
   det_device_unref (pool->device);
+  det_device_unref (pool->converter);
   g_mutex_clear (&pool->lock);
 }
 
@@ -93,11 +98,19 @@ acquire (GstDetectUploadPool *pool, GError **error)
       return NULL;
     self = g_new0 (GstDetectUpload, 1);
     self->frame = frame;
+    self->converted = g_byte_array_new ();
   }
   pool->n_used++;
   self->pool = g_atomic_rc_box_acquire (pool);
   g_atomic_ref_count_init (&self->references);
   return self;
+}
+
+static gboolean
+needs_conversion (const GstDetectLayout *layout)
+{
+  return layout->turn != DET_UPRIGHT || layout->stretch ||
+      !det_pixel_format_is_loadable (&layout->picture.format);
 }
 
 /* Takes @memory. */
@@ -106,7 +119,7 @@ map_memory (GstDetectUpload *self, GstMemory *memory)
 {
   const DetDevice *device = self->frame->device;
 
-  if (device->cuda_context &&
+  if (device->cuda_context && !needs_conversion (&self->layout) &&
       gst_detect_cuda_memory_context (memory) == device->cuda_context &&
       gst_detect_cuda_memory_map (memory, &self->map)) {
     self->memory = memory;
@@ -161,19 +174,54 @@ map_planes (GstDetectUpload *self, GstBuffer *buffer, gint n_planes,
   return TRUE;
 }
 
+static DetPicture
+convert (
+    GstDetectUpload *self, const DetPicture *source, DetFrameContent content)
+{
+  DetDevice *converter = self->pool->converter;
+  DetBand band =
+      self->layout.stretch ? det_picture_find_band (source) : (DetBand){ 0 };
+  DetConversion conversion = det_conversion_plan (source, self->layout.turn,
+      self->layout.stretch ? &band : NULL, content & DET_FRAME_COLOR);
+
+  g_byte_array_set_size (
+      self->converted, det_picture_lay_out (&conversion.target, NULL));
+  det_picture_lay_out (&conversion.target, self->converted->data);
+  converter->ops->convert (converter, &conversion, source);
+  self->kind = conversion.target.memory;
+  return conversion.target;
+}
+
+static gboolean
+load (GstDetectUpload *self, DetPicture picture, DetFrameContent content,
+    GError **error)
+{
+  const DetPixelFormat *format = &picture.format;
+
+  self->is_faint = format->n_components == 1 && format->depth == 16 &&
+      !self->layout.stretch && picture.memory != DET_MEMORY_DEVICE &&
+      det_band_is_faint (det_picture_find_band (&picture), format);
+  if (needs_conversion (&self->layout))
+    picture = convert (self, &picture, content);
+  picture.format = det_pixel_format_narrow (format);
+  return det_frame_load (self->frame, &picture, content, error);
+}
+
 GstDetectUpload *
 gst_detect_upload_new (GstDetectUploadPool *pool, GstBuffer *buffer,
     const GstDetectLayout *layout, DetFrameContent content, GError **error)
 {
   GstDetectUpload *self = acquire (pool, error);
   DetPicture picture = layout->picture;
-  gint n_planes = content & DET_FRAME_COLOR ? picture.format.n_planes : 1;
+  gint n_planes = (content & DET_FRAME_COLOR) || picture.format.is_rgb
+      ? picture.format.n_planes
+      : 1;
 
   if (!self)
     return NULL;
   self->layout = *layout;
   if (!map_planes (self, buffer, n_planes, &picture, error) ||
-      !det_frame_load (self->frame, &picture, content, error))
+      !load (self, picture, content, error))
     g_clear_pointer (&self, gst_detect_upload_unref);
   return self;
 }
@@ -214,7 +262,9 @@ gst_detect_upload_matches (const GstDetectUpload *self,
   return self->frame->device->cuda_context == device->cuda_context &&
       (self->frame->content & content) == content &&
       det_pixel_format_equal (&own->format, &other->format) &&
-      own->width == other->width && own->height == other->height &&
+      self->layout.turn == layout->turn &&
+      self->layout.stretch == layout->stretch && own->width == other->width &&
+      own->height == other->height &&
       memcmp (own->strides, other->strides, sizeof own->strides) == 0 &&
       memcmp (self->layout.offsets, layout->offsets, sizeof layout->offsets) ==
       0;

@@ -4,6 +4,7 @@
 
 #include <gst/video/video.h>
 
+#include "engine/device/conversion.h"
 #include "engine/device/frame.h"
 
 typedef enum {
@@ -18,6 +19,8 @@ typedef struct GstDetectUploadPool GstDetectUploadPool;
 typedef struct {
   DetPicture picture; /* without its planes and their memory */
   gsize offsets[DET_MAX_PLANES];
+  DetOrientation turn; /* that is applied to it */
+  gboolean stretch;
 } GstDetectLayout;
 
 typedef struct {
@@ -26,8 +29,10 @@ typedef struct {
   GstDetectLayout layout;
   /* Mapped until the last reference goes, since the frame may alias it. */
   GstMemory *memory;
+  gboolean is_faint; /* 16-bit gray that should have been stretched */
 
   /*< private >*/
+  GByteArray *converted;
   GstMapInfo map;
   gatomicrefcount references;
   GstDetectUploadPool *pool;

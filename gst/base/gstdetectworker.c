@@ -43,10 +43,21 @@ gst_detect_worker_choose_device (GstDetectWorker *self, GstBuffer *buffer)
 static void
 unload_job (GstDetectJob *job)
 {
-  job->frame = NULL;
+  job->frame = job->other_frame = NULL;
   job->submitted = FALSE;
   g_clear_pointer (&job->upload, gst_detect_upload_unref);
+  g_clear_pointer (&job->other_upload, gst_detect_upload_unref);
   g_clear_error (&job->error);
+}
+
+/* Until then the device may still be reading the buffer. */
+static gboolean
+wait_for_frames (GstDetectJob *job, GError **error)
+{
+  DetFrame *own = job->borrowed ? NULL : job->frame, *other = job->other_frame;
+  gboolean done = !own || own->ops->wait (own, error);
+
+  return (!other || other->ops->wait (other, done ? error : NULL)) && done;
 }
 
 static void
@@ -63,9 +74,7 @@ leave_device (GstDetectWorker *self)
     GstDetectJob *job = self->jobs->pdata[i];
 
     self->ops->close (self->filter, job);
-    /* The device may still be reading the buffer. */
-    if (job->frame && !job->borrowed)
-      job->frame->ops->wait (job->frame, NULL);
+    wait_for_frames (job, NULL);
     unload_job (job);
   }
   g_clear_pointer (&self->pool, gst_detect_upload_pool_unref);
@@ -117,6 +126,16 @@ gst_detect_worker_forget_failure (GstDetectWorker *self)
   g_atomic_int_set (&self->failed, FALSE);
 }
 
+/* Returns NULL with the job's error set. */
+static DetFrame *
+load_frame (GstDetectWorker *self, GstDetectJob *job, GstDetectLayout layout,
+    GstDetectUpload **upload)
+{
+  *upload = gst_detect_upload_new (
+      self->pool, job->buffer, &layout, job->needs, &job->error);
+  return *upload ? (*upload)->frame : NULL;
+}
+
 static void
 start_job (GstDetectWorker *self, GstDetectJob *job)
 {
@@ -125,17 +144,24 @@ start_job (GstDetectWorker *self, GstDetectJob *job)
 
   GstClockTime start = gst_util_get_timestamp ();
   GstDetectUpload *shared = gst_detect_pyramid_meta_peek (job->buffer);
+  GstDetectLayout layout = job->layout;
 
+  layout.turn = job->stance.likely;
   job->device = self->device;
   job->borrowed = shared && !self->ops->writes_frames &&
-      gst_detect_upload_matches (shared, &job->layout, job->needs, job->device);
-  job->upload = job->borrowed ? gst_detect_upload_ref (shared)
-                              : gst_detect_upload_new (self->pool, job->buffer,
-                                    &job->layout, job->needs, &job->error);
-  if (job->upload) {
-    job->frame = job->upload->frame;
-    job->submitted = self->ops->submit (self->filter, job, &job->error);
+      gst_detect_upload_matches (shared, &layout, job->needs, job->device);
+  if (job->borrowed) {
+    job->upload = gst_detect_upload_ref (shared);
+    job->frame = shared->frame;
+  } else {
+    job->frame = load_frame (self, job, layout, &job->upload);
   }
+
+  layout.turn = job->stance.other;
+  if (job->frame && job->stance.other != job->stance.likely)
+    job->other_frame = load_frame (self, job, layout, &job->other_upload);
+  job->submitted =
+      !job->error && self->ops->submit (self->filter, job, &job->error);
   job->cost = gst_util_get_timestamp () - start;
 }
 
@@ -165,7 +191,7 @@ wait_for_job (GstDetectWorker *self, GstDetectJob *job)
 
   GstClockTime start = gst_util_get_timestamp ();
   gboolean done = self->ops->collect (self->filter, job, &job->error) &&
-      (job->borrowed || job->frame->ops->wait (job->frame, &job->error));
+      wait_for_frames (job, &job->error);
 
   job->cost += gst_util_get_timestamp () - start;
   return done;

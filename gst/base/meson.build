@@ -9,6 +9,7 @@ base_dep = declare_dependency(
     'gstdetectdrawing.c',
     'gstdetectelement.c',
     'gstdetectfilter.c',
+    'gstdetectorientation.c',
     'gstdetectproperties.c',
     'gstdetectpyramidmeta.c',
     'gstdetectqueue.c',

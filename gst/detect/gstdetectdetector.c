@@ -4,6 +4,7 @@
 #include "gst/detect/gstdetectchanges.h"
 #include "gst/detect/gstdetectmessages.h"
 #include "gst/detect/gstdetectparents.h"
+#include "gst/detect/gstdetectviews.h"
 #include "gst/results/gstdetectresults.h"
 
 #define GST_CAT_DEFAULT gst_detect_category_of (self)
@@ -14,7 +15,7 @@ typedef struct {
   GstDetectSetup *setup; /* that was the latest when the buffer came in */
   gboolean scanned;
   GArray *parents; /* DetObject */
-  DetSearch *search;
+  GstDetectSearches searches;
 } DetectorJob;
 
 typedef struct {
@@ -28,15 +29,20 @@ typedef struct {
   GQueue changes;
   GstDetectSetup *latest;
 
+  GstDetectViews views;
+
   /* Of the thread that submits. */
   GstDetectSetup *current;
-  DetDetector *detector;
+  GstDetectOrientation orientation;
+  DetOrientation last_turn;
+  gboolean warned_of_doubt;
   guint frames_to_skip;
   DetResults *earlier;
   gboolean parents_checked;
 
   /* Of the thread that collects. */
   GArray *objects; /* DetObject: of the last frame that was scanned */
+  GstVideoOrientationMethod announced;
 } GstDetectDetectorPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
@@ -90,6 +96,33 @@ find_parents (GstDetectFilter *self, DetectorJob *job)
   priv->parents_checked = TRUE;
 }
 
+static GstDetectStance
+find_stance (GstDetectFilter *self, GstVideoOrientationMethod method)
+{
+  GstDetectDetectorPrivate *priv = private_of (self);
+  GstDetectStance stance;
+
+  if (method == GST_VIDEO_ORIENTATION_AUTO)
+    stance = gst_detect_orientation_next (
+        &priv->orientation, GST_BASE_TRANSFORM_SINK_PAD (self));
+  else
+    stance.likely = stance.other = gst_detect_orientation_of (method);
+
+  if (stance.likely != priv->last_turn)
+    priv->frames_to_skip = 0;
+  priv->last_turn = stance.likely;
+  if (stance.other != stance.likely && !priv->warned_of_doubt) {
+    priv->warned_of_doubt = TRUE;
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("Scanning each frame two ways up, because its image-orientation tag "
+         "may no longer hold. Zones and labels take it as %s. Set orientation "
+         "on this element to settle that.",
+            stance.likely == DET_UPRIGHT ? "upright" : "tagged"),
+        (NULL));
+  }
+  return stance;
+}
+
 static void
 gst_detect_detector_prepare (GstDetectFilter *self, GstDetectJob *job)
 {
@@ -98,6 +131,7 @@ gst_detect_detector_prepare (GstDetectFilter *self, GstDetectJob *job)
 
   follow_setup (self);
   replace_setup (&own->setup, gst_detect_setup_ref (priv->current));
+  job->stance = find_stance (self, own->setup->orientation);
   own->scanned = priv->frames_to_skip == 0;
   priv->frames_to_skip =
       (own->scanned ? own->setup->interval : priv->frames_to_skip) - 1;
@@ -110,47 +144,32 @@ gst_detect_detector_prepare (GstDetectFilter *self, GstDetectJob *job)
     job->needs = 0;
 }
 
-/* After a change of model, the frames in flight keep the old detector. */
-static gboolean
-renew_search (GstDetectDetectorPrivate *priv, DetectorJob *job, GError **error)
-{
-  DetModel *model = job->setup->model;
-
-  if (priv->detector && !det_model_equal (priv->detector->model, model))
-    g_clear_pointer (&priv->detector, det_detector_unref);
-  if (job->search && job->search->detector != priv->detector)
-    g_clear_pointer (&job->search, det_search_free);
-
-  if (!priv->detector)
-    priv->detector =
-        det_detector_new (job->parent.device, model, job->parent.depth, error);
-  if (priv->detector && !job->search)
-    job->search = det_search_new (priv->detector, error);
-  return job->search != NULL;
-}
-
 static gboolean
 gst_detect_detector_submit (
     GstDetectFilter *self, GstDetectJob *job, GError **error)
 {
   DetectorJob *own = (DetectorJob *) job;
 
-  return renew_search (private_of (self), own, error) &&
-      det_search_submit (own->search, own->setup->settings, job->frame,
-          own->setup->within ? own->parents : NULL, error);
+  return gst_detect_views_submit (&private_of (self)->views, &own->searches,
+      job, own->setup, own->setup->within ? own->parents : NULL, error);
 }
 
 static gboolean
 gst_detect_detector_collect (
     GstDetectFilter *self, GstDetectJob *job, GError **error)
 {
-  DetSearchReport report;
-  gboolean ok = det_search_collect (((DetectorJob *) job)->search,
-      private_of (self)->objects, &report, error);
+  return gst_detect_views_collect (&private_of (self)->views,
+      &((DetectorJob *) job)->searches, job, private_of (self)->objects, error);
+}
 
-  job->reused_levels = report.reused_levels;
-  job->windows = report.windows;
-  return ok;
+/* Frames that came in earlier have left, so the event is in its place. */
+static void
+announce_orientation (GstDetectFilter *self, GstVideoOrientationMethod method)
+{
+  if (private_of (self)->announced != method)
+    gst_pad_push_event (GST_BASE_TRANSFORM_SRC_PAD (self),
+        gst_detect_orientation_new_event (method));
+  private_of (self)->announced = method;
 }
 
 static void
@@ -160,6 +179,7 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
   const GstDetectSetup *setup = own->setup;
   GArray *objects = private_of (self)->objects;
 
+  announce_orientation (self, setup->orientation);
   /* Ids last for one frame, so repeated objects need this frame's parents. */
   if (setup->within && !job->needs)
     gst_detect_relink_objects (objects, own->parents);
@@ -176,8 +196,8 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
 static void
 gst_detect_detector_close (GstDetectFilter *self, GstDetectJob *job)
 {
-  g_clear_pointer (&((DetectorJob *) job)->search, det_search_free);
-  g_clear_pointer (&private_of (self)->detector, det_detector_unref);
+  gst_detect_views_close (
+      &private_of (self)->views, &((DetectorJob *) job)->searches);
 }
 
 static void
@@ -195,8 +215,14 @@ gst_detect_detector_reset (GstDetectFilter *self)
   GstDetectDetectorPrivate *priv = private_of (self);
 
   priv->frames_to_skip = 0;
-  if (priv->detector)
-    det_detector_reset (priv->detector);
+  gst_detect_views_reset (&priv->views);
+}
+
+static gboolean
+gst_detect_detector_sink_event (GstBaseTransform *self, GstEvent *event)
+{
+  gst_detect_orientation_follow (&private_of (self)->orientation, event);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (self, event);
 }
 
 /* With the setup lock. Makes the properties apply from the next frame on. */
@@ -243,8 +269,12 @@ gst_detect_detector_stop (GstBaseTransform *self)
 static gboolean
 gst_detect_detector_start (GstBaseTransform *self)
 {
+  GstDetectDetectorPrivate *priv = private_of (self);
   g_autoptr (GError) error = NULL;
 
+  priv->orientation = (GstDetectOrientation){ 0 };
+  priv->announced = GST_VIDEO_ORIENTATION_AUTO;
+  priv->warned_of_doubt = FALSE;
   if (!set_running (self, TRUE, &error))
     GST_DETECT_POST_ERROR (self, error);
   else if (GST_BASE_TRANSFORM_CLASS (parent_class)->start (self))
@@ -358,6 +388,7 @@ gst_detect_detector_finalize (GObject *object)
 
   g_mutex_clear (&priv->setup_lock);
   gst_detect_changes_clear (&priv->changes);
+  gst_detect_views_clear (&priv->views);
   det_results_free (priv->earlier);
   g_array_unref (priv->objects);
   G_OBJECT_CLASS (parent_class)->finalize (object);
@@ -378,6 +409,7 @@ gst_detect_detector_class_init (GstDetectDetectorClass *klass)
 
   transform_class->start = gst_detect_detector_start;
   transform_class->stop = gst_detect_detector_stop;
+  transform_class->sink_event = gst_detect_detector_sink_event;
 
   filter_class->reset = gst_detect_detector_reset;
   filter_class->job_ops = (GstDetectJobOps){
@@ -397,6 +429,7 @@ gst_detect_detector_init (GstDetectDetector *self)
   GstDetectDetectorPrivate *priv = private_of (self);
 
   g_mutex_init (&priv->setup_lock);
+  gst_detect_views_init (&priv->views);
   priv->earlier = det_results_new ();
   priv->objects = g_array_new (FALSE, FALSE, sizeof (DetObject));
 }

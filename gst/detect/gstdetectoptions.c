@@ -1,6 +1,7 @@
 #include "gst/detect/gstdetectoptions.h"
 
 #include "engine/catalog/catalog.h"
+#include "gst/base/gstdetectorientation.h"
 #include "gst/base/gstdetectproperties.h"
 
 #define FIELD(name) (offset + G_STRUCT_OFFSET (GstDetectOptions, name))
@@ -33,6 +34,11 @@ gst_detect_options_add_properties (gpointer klass, glong offset)
       "Maximum height",
       "The tallest object to look for, in frame pixels (0 = no limit)", 0,
       G_MAXINT, 0);
+  GST_DETECT_PROPERTY (enum, orientation, GST_DETECT_ORIENTATION_PROPERTY,
+      "Orientation",
+      "What would set the picture upright, which is how it is scanned; boxes "
+      "stay in stored pixels (auto = as the image-orientation tag says)",
+      GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO);
   GST_DETECT_PROPERTY (string, within, "within", "Within",
       "Searches only inside the objects with this label that an earlier "
       "element found, and makes them the parents (NULL = the whole frame)",
@@ -102,6 +108,28 @@ resolve_settings (
   return settings->mask != NULL;
 }
 
+static gboolean
+resolve_orientation (
+    const GstDetectOptions *options, GstDetectSetup *setup, GError **error)
+{
+  const DetSettings *stored = setup->settings;
+
+  if (options->orientation == GST_VIDEO_ORIENTATION_CUSTOM) {
+    g_set_error_literal (error, DET_ERROR, DET_ERROR_SETTINGS,
+        "orientation=custom names no way to turn a picture: choose auto or "
+        "one of the eight directions");
+    return FALSE;
+  }
+  setup->orientation = options->orientation;
+  for (gint turn = 1; stored->mask && turn < DET_N_ORIENTATIONS; turn++) {
+    DetSettings *turned = g_memdup2 (stored, setup->model->kind->settings_size);
+
+    turned->mask = det_mask_to_upright (stored->mask, turn);
+    setup->turned_settings[turn] = turned;
+  }
+  return TRUE;
+}
+
 GstDetectSetup *
 gst_detect_options_resolve (const GstDetectOptions *options,
     const GstDetectRecipe *recipe, gpointer element,
@@ -120,7 +148,8 @@ gst_detect_options_resolve (const GstDetectOptions *options,
 
   setup->settings = recipe->make_settings (element, setup->model, error);
   if (!setup->settings || !resolve_settings (options, setup->settings, error) ||
-      !kind->check_settings (setup->model, setup->settings, error))
+      !kind->check_settings (setup->model, setup->settings, error) ||
+      !resolve_orientation (options, setup, error))
     return NULL;
 
   setup->labels = det_model_list_labels (setup->model, setup->settings);
@@ -130,14 +159,28 @@ gst_detect_options_resolve (const GstDetectOptions *options,
   return g_steal_pointer (&setup);
 }
 
+const DetSettings *
+gst_detect_setup_get_settings (const GstDetectSetup *self, DetOrientation turn)
+{
+  return self->turned_settings[turn] ? self->turned_settings[turn]
+                                     : self->settings;
+}
+
+static void
+free_settings (DetSettings *settings)
+{
+  g_clear_pointer (&settings->mask, det_mask_unref);
+  g_free (settings);
+}
+
 static void
 clear_setup (gpointer data)
 {
   GstDetectSetup *self = data;
 
-  if (self->settings)
-    g_clear_pointer (&self->settings->mask, det_mask_unref);
-  g_free (self->settings);
+  g_clear_pointer (&self->settings, free_settings);
+  for (gint turn = 0; turn < DET_N_ORIENTATIONS; turn++)
+    g_clear_pointer (&self->turned_settings[turn], free_settings);
   g_clear_pointer (&self->labels, g_array_unref);
   g_bytes_unref (self->hints);
   g_clear_pointer (&self->model, det_model_unref);

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 #include "engine/detect/detector.h"
 
@@ -17,6 +17,9 @@ typedef struct {
   DetModel *model;
   GBytes *hints; /* that it was read with */
   DetSettings *settings; /* of the model's kind */
+  /* The same for a frame that was turned, where the mask makes them differ. */
+  DetSettings *turned_settings[DET_N_ORIENTATIONS];
+  GstVideoOrientationMethod orientation;
   GArray *labels; /* GQuark: all that it looks for */
   GQuark within;
   guint interval;
@@ -26,6 +29,7 @@ typedef struct {
 typedef struct {
   gchar *model, *label, *within, *mask, *exclude;
   DetSettings settings; /* without the label and the mask */
+  GstVideoOrientationMethod orientation;
   guint interval;
   GstDetectMessages messages;
 } GstDetectOptions;
@@ -48,6 +52,8 @@ void gst_detect_options_add_properties (gpointer klass, glong offset);
 GstDetectSetup *gst_detect_options_resolve (const GstDetectOptions *options,
     const GstDetectRecipe *recipe, gpointer element,
     const GstDetectSetup *earlier, GError **error);
+const DetSettings *gst_detect_setup_get_settings (
+    const GstDetectSetup *self, DetOrientation turn);
 #define gst_detect_setup_ref g_atomic_rc_box_acquire
 void gst_detect_setup_unref (GstDetectSetup *self);
 

@@ -7,6 +7,7 @@ plugin_sources += files(
   'gstdetectoptions.c',
   'gstdetectparents.c',
   'gstdetectpyramid.c',
+  'gstdetectviews.c',
   'gstdetectwindows.c',
 )
 elements += ['cudahaar', 'cudahog', 'cudapyramid']

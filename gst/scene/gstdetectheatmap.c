@@ -156,6 +156,7 @@ draw (GstDetectHeatMap *self, const GstDetectMoment *moment,
   g_autoptr (GError) error = NULL;
 
   gst_detect_drawing_begin (self->drawing, moment->info);
+  self->drawing->orientation = moment->results->orientation;
   det_heat_painter_draw (self->painter, self->drawing, self->map, style);
   if (!gst_detect_drawing_run (
           self->drawing, self->cpu, moment->buffer, moment->info, &error))
@@ -185,8 +186,8 @@ gst_detect_heat_map_process (
   keep_label (objects, label);
   warn_if_untracked (self, objects);
 
-  const GArray *particles = det_footprints_follow (
-      self->footprints, objects, frame, moment->tick.seconds);
+  const GArray *particles = det_footprints_follow (self->footprints, objects,
+      frame, moment->results->orientation, moment->tick.seconds);
   gboolean done = accumulate (self, moment, particles, settings.half_life) &&
       draw (self, moment, &settings.style);
   return done ? GST_FLOW_OK : GST_FLOW_ERROR;

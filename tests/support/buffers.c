@@ -37,8 +37,10 @@ set_sample (GstVideoFrame *frame, gint component, gint x, gint y, gint value)
 
   if (bytes == 1)
     *sample = value;
-  else
+  else if (GST_VIDEO_FORMAT_INFO_IS_LE (frame->info.finfo))
     GST_WRITE_UINT16_LE (sample, value << frame->info.finfo->shift[component]);
+  else
+    GST_WRITE_UINT16_BE (sample, value << frame->info.finfo->shift[component]);
 }
 
 DetObject

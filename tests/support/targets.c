@@ -118,13 +118,13 @@ new_ground_frame (Harness *h)
 {
   GstVideoInfo *info = &h->info;
   guint8 *bytes = g_malloc (info->size);
+  guint bits = info->finfo->depth[0] + info->finfo->shift[0];
 
   /* Whoever reads padding, alpha or chroma sees a strong pattern. */
   for (gsize i = 0; i < info->size; i++)
     bytes[i] = i * i * 37;
-  if (GST_VIDEO_INFO_FORMAT (info) == GST_VIDEO_FORMAT_I420_10LE)
-    for (gsize i = 1; i < info->size; i += 2)
-      bytes[i] &= 3;
+  for (gsize i = 1; bits > 8 && i < info->size; i += 2)
+    bytes[i] &= (1 << (bits - 8)) - 1;
 
   GstBuffer *buffer = gst_buffer_new_wrapped (bytes, info->size);
 

@@ -1,10 +1,7 @@
 /* Every kind of video gives the boxes of its targets. */
 
+#include "gst/base/gstdetectcaps.h"
 #include "tests/support/targets.h"
-
-static const gchar *const formats[] = { "GRAY8", "NV12", "NV21", "I420", "YV12",
-  "Y42B", "Y444", "YUY2", "UYVY", "RGB", "BGR", "RGBx", "BGRx", "xRGB", "xBGR",
-  "RGBA", "BGRA", "ARGB", "ABGR", "P010_10LE", "I420_10LE" };
 
 static void
 pad_rows_and_planes (GstVideoInfo *info, gint extra)
@@ -22,15 +19,17 @@ pad_rows_and_planes (GstVideoInfo *info, gint extra)
 GST_START_TEST (every_format_width_and_stride)
 {
   static const gint widths[] = { 96, 97, 99, 719 };
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_FORMATS, ", ", -1);
   Harness *h = harness_new ("%s", square_detector (__i__, ""));
 
-  for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
-    for (guint w = 0; w < G_N_ELEMENTS (widths); w++) {
+  for (guint w = 0; w < G_N_ELEMENTS (widths); w++) {
+    for (guint f = 0; formats[f]; f++) {
       gint right = (widths[w] - 24) / 8 * 8;
 
       harness_set_video (h, formats[f], widths[w], 65, "");
       for (gint extra = 0; extra <= 26; extra += 26) {
-        pad_rows_and_planes (&h->info, extra);
+        if (extra > 0)
+          pad_rows_and_planes (&h->info, extra);
 
         GstBuffer *frame = new_ground_frame (h);
         paint_target (frame, &h->info, 8, 8, TARGET);
@@ -58,9 +57,10 @@ GST_END_TEST;
 /* A cascade ignores a square that is less than 22 above its ground. */
 GST_START_TEST (gray_values_are_right_in_every_format)
 {
+  g_auto (GStrv) formats = g_strsplit (GST_DETECT_FORMATS, ", ", -1);
   Harness *h = harness_new ("%s", square_detector (HAAR, ""));
 
-  for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+  for (guint f = 0; formats[f]; f++) {
     harness_set_video (h, formats[f], 96, 64, "");
 
     GstBuffer *frame = new_ground_frame (h);
@@ -82,10 +82,14 @@ GST_START_TEST (limited_range_is_expanded)
   } cases[] = {
     { "I420", "", "", TRUE },
     { "I420", ",colorimetry=1:4:0:0", "", FALSE },
+    { "I420", ",colorimetry=1:0:0:0", "", FALSE },
+    { "I420", ",colorimetry=2:0:0:0", "", TRUE },
     { "I420", "", "luma-range=full", FALSE },
     { "I420", ",colorimetry=1:4:0:0", "luma-range=limited", TRUE },
     { "P010_10LE", "", "", TRUE },
     { "P010_10LE", ",colorimetry=1:4:0:0", "", FALSE },
+    { "Y444_12LE", "", "", TRUE },
+    { "Y444_12LE", ",colorimetry=1:0:0:0", "", FALSE },
     { "GRAY8", ",colorimetry=bt601", "", FALSE },
     { "GRAY8", "", "luma-range=limited", TRUE },
     { "RGB", "", "luma-range=limited", FALSE },
@@ -103,6 +107,42 @@ GST_START_TEST (limited_range_is_expanded)
     assert_equals_string (
         find_boxes (h, frame), cases[i].expanded ? target_at (8, 8) : "");
   }
+}
+GST_END_TEST;
+
+/* A target at 40,24 that is 90 counts warmer than its ground, beside a dead and
+ * a stuck pixel. */
+static GstBuffer *
+new_thermal_frame (Harness *h, gint ground)
+{
+  GstBuffer *buffer = new_ground_frame (h);
+  GstVideoFrame frame;
+
+  fail_unless (gst_video_frame_map (&frame, &h->info, buffer, GST_MAP_WRITE));
+  for (gint y = 0; y < h->info.height; y++)
+    for (gint x = 0; x < h->info.width; x++)
+      set_sample (&frame, 0, x, y,
+          ground + 90 * (x >= 44 && x < 52 && y >= 28 && y < 36));
+  set_sample (&frame, 0, 0, 0, 0);
+  set_sample (&frame, 0, 95, 0, G_MAXUINT16);
+  gst_video_frame_unmap (&frame);
+  return buffer;
+}
+
+GST_START_TEST (a_narrow_band_is_stretched_on_request)
+{
+  Harness *h = harness_new ("%s", square_detector (__i__ / 2, "name=d"));
+
+  harness_set_video (h, __i__ % 2 ? "GRAY16_BE" : "GRAY16_LE", 96, 64, "");
+  for (gint i = 0; i < 2; i++)
+    assert_equals_string (find_boxes (h, new_thermal_frame (h, 7700)), "");
+  harness_expect (h, GST_MESSAGE_WARNING, "stretch=true");
+
+  g_object_set (harness_get (h, "d"), "stretch", TRUE, NULL);
+  for (gint ground = 7700; ground < 65000; ground += 28000)
+    assert_equals_string (
+        find_boxes (h, new_thermal_frame (h, ground)), target_at (40, 24));
+  harness_free (h);
 }
 GST_END_TEST;
 
@@ -239,6 +279,8 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, every_format_width_and_stride, 0, N_DETECTORS);
   tcase_add_test (tests, gray_values_are_right_in_every_format);
   tcase_add_test (tests, limited_range_is_expanded);
+  tcase_add_loop_test (
+      tests, a_narrow_band_is_stretched_on_request, 0, 2 * N_DETECTORS);
   tcase_add_loop_test (
       tests, size_changes_with_frames_in_flight, 0, N_DETECTORS);
   tcase_add_loop_test (

@@ -58,7 +58,7 @@ GST_START_TEST (every_format_and_layout)
   GstVideoInfo *info = &h->info;
 
   for (gchar **format = formats; *format; format++) {
-    if (g_str_equal (*format, "GRAY8"))
+    if (g_str_has_prefix (*format, "GRAY"))
       continue;
     harness_set_video (h, *format, 96, 63, "");
     assert_true_colors (h, new_spot_frame (h, muted), *format);

@@ -103,6 +103,35 @@ GST_START_TEST (it_agrees_with_one_cpu_thread)
 }
 GST_END_TEST;
 
+/* videoflip stores the portrait as a camera that is held that way would. */
+GST_START_TEST (a_turned_face_is_the_same_face)
+{
+  static const gchar *const formats[] = { "RGB", "NV12", "I420_10LE" };
+  static const gchar *const ways[][2] = { { "90l", "90r" }, { "180", "180" },
+    { "ul-lr", "ul-lr" } };
+  const gchar *format = formats[__i__];
+  DetOrientation turn = (DetOrientation[]){ DET_FLIP_Y | DET_TRANSPOSE,
+    DET_FLIP_X | DET_FLIP_Y, DET_TRANSPOSE }[__i__];
+  const DetBox square = { 128, 0, 384, 384 };
+  DetSize stored = { 96, 96 };
+  DetObject upright =
+      find_face (square, format, 0.25, on_backend ("cudacnn", ""));
+  DetObject turned = find_face (square, format, 0.25,
+      text_printf ("videoflip video-direction=%s ! %s", ways[__i__][0],
+          on_backend (
+              "cudacnn", text_printf ("orientation=%s", ways[__i__][1]))));
+
+  turned.box = det_box_to_upright (turned.box, turn, stored);
+  assert_alike (turned, upright, 1e-6, 0);
+  for (guint i = 0; i < upright.n_landmarks; i++) {
+    DetPoint point = det_point_to_upright (turned.landmarks[i], turn, stored);
+
+    assert_near (point.x, upright.landmarks[i].x, 0.01);
+    assert_near (point.y, upright.landmarks[i].y, 0.01);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (a_frozen_frame_gives_one_result)
 {
   GstVideoInfo info = video_info ("NV12", 256, 192);
@@ -147,6 +176,7 @@ add_tests (TCase *tests)
     return;
   tcase_add_loop_test (tests, one_face_from_small_to_close_up, 0, 4);
   tcase_add_test (tests, it_agrees_with_one_cpu_thread);
+  tcase_add_loop_test (tests, a_turned_face_is_the_same_face, 0, 3);
   tcase_add_loop_test (tests, a_frozen_frame_gives_one_result, 0, 2);
 }
 

@@ -197,6 +197,71 @@ GST_START_TEST (landmarks_are_dots_that_can_be_turned_off)
 }
 GST_END_TEST;
 
+/* A tracked face that has moved, on a frame that is stored turned by @turn. */
+static GstBuffer *
+draw_turned (const gchar *tag, DetOrientation turn, GstVideoInfo *info)
+{
+  DetSize stored = det_size_to_upright ((DetSize){ 320, 240 }, turn);
+  GstBuffer *out = NULL;
+
+  *info = video_info ("RGBx", stored.width, stored.height);
+
+  g_autoptr (Harness) h = harness_new_for (info, "overlay");
+
+  gst_harness_push_event (h->gst,
+      gst_event_new_tag (
+          gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, tag, NULL)));
+  for (guint i = 0; i < 2; i++) {
+    GstBuffer *in = new_frame (info, 0, i);
+    DetObject face = make_object ("face", 100 - 80 * i, 40, 60, 50);
+
+    face.track = 1;
+    face.box = det_box_to_stored (face.box, turn, stored);
+    add_object (in, info, face);
+    gst_clear_buffer (&out);
+    out = harness_pass (h, in);
+  }
+  return out;
+}
+
+GST_START_TEST (labels_and_trails_stand_upright)
+{
+  static const gchar *const tags[DET_N_ORIENTATIONS] = { "rotate-0",
+    "flip-rotate-0", "flip-rotate-180", "rotate-180", "flip-rotate-270",
+    "rotate-270", "rotate-90", "flip-rotate-90" };
+  GstVideoInfo upright_info, info;
+  g_autoptr (GstBuffer) upright =
+      draw_turned (tags[0], DET_UPRIGHT, &upright_info);
+  g_autoptr (GstBuffer) turned = draw_turned (tags[__i__], __i__, &info);
+
+  for (gint y = 0; y < 100; y++) {
+    for (gint x = 0; x < 160; x++) {
+      DetBox at = det_box_to_stored (
+          (DetBox){ x, y, 1, 1 }, __i__, (DetSize){ info.width, info.height });
+
+      if (pixel_at (turned, &info, at.x, at.y) !=
+          pixel_at (upright, &upright_info, x, y))
+        fail ("%s differs at %d,%d", tags[__i__], x, y);
+    }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (the_grid_marks_each_tenth)
+{
+  GstVideoInfo info = video_info ("RGBx", 400, 300);
+  Harness *h = harness_new_for (&info, "overlay show-grid=true");
+  g_autoptr (GstBuffer) out = harness_pass (h, new_frame (&info, 0, 0));
+
+  for (gint i = 1; i < 10; i++) {
+    fail_unless (pixel_at (out, &info, 40 * i, 105) != 0);
+    fail_unless (pixel_at (out, &info, 140, 30 * i) != 0);
+    fail_unless (pixel_at (out, &info, 40 * i + 20, 105) == 0);
+  }
+  harness_free (h);
+}
+GST_END_TEST;
+
 /* Mapping a shared frame for writing would copy it. */
 GST_START_TEST (only_frames_with_something_to_show_are_mapped)
 {
@@ -254,6 +319,9 @@ add_tests (TCase *tests)
   tcase_add_test (tests, drawing_stays_inside_every_format);
   tcase_add_test (tests, boxes_labels_and_trails_are_where_they_belong);
   tcase_add_test (tests, landmarks_are_dots_that_can_be_turned_off);
+  tcase_add_loop_test (
+      tests, labels_and_trails_stand_upright, 1, DET_N_ORIENTATIONS);
+  tcase_add_test (tests, the_grid_marks_each_tenth);
   tcase_add_test (tests, only_frames_with_something_to_show_are_mapped);
   tcase_add_test (tests, an_alarm_also_ends_while_the_mode_hides);
 }

@@ -229,8 +229,9 @@ test_constant_velocity (void)
 
     g_array_set_size (objects, 0);
     g_array_append_vals (objects, seen, i / 10 == 5 ? 1 : 2);
-    advance (
-        map, det_footprints_follow (footprints, objects, frame, 0.04), 0.04, 0);
+    advance (map,
+        det_footprints_follow (footprints, objects, frame, DET_UPRIGHT, 0.04),
+        0.04, 0);
   }
 
   g_assert_cmpfloat_with_epsilon (total_seconds (map), 90 * 0.04, 1e-6);

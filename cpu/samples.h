@@ -13,6 +13,7 @@ typedef struct {
   gint width, height;
   gboolean wide;
   gint shift;
+  gboolean big_endian;
 } DetSamples;
 
 /* How many samples cover the first @n_pixels. */
@@ -36,7 +37,16 @@ det_samples_in (const DetPicture *picture, gint index, DetBox box)
     stride, step,
     det_samples_covering (box.x + box.width, component->x_shift) - left,
     det_samples_covering (box.y + box.height, component->y_shift) - top,
-    picture->format.depth > 8, picture->format.shift };
+    picture->format.depth > 8, picture->format.shift,
+    picture->format.big_endian };
+}
+
+static inline DetSamples
+det_samples_transpose (DetSamples samples)
+{
+  return (DetSamples){ samples.data, samples.step, samples.stride,
+    samples.height, samples.width, samples.wide, samples.shift,
+    samples.big_endian };
 }
 
 /* The bytes of a plane that hold @box: x and width count bytes. */
@@ -72,17 +82,25 @@ det_samples_at (const DetSamples *samples, gint x, gint y)
 static inline gint
 det_sample_get (const DetSamples *samples, const guint8 *at)
 {
-  return samples->wide ? (at[0] | at[1] << 8) >> samples->shift : at[0];
+  guint16 word;
+
+  if (!samples->wide)
+    return *at;
+  memcpy (&word, at, sizeof word);
+  word = samples->big_endian ? GUINT16_FROM_BE (word) : GUINT16_FROM_LE (word);
+  return word >> samples->shift;
 }
 
 static inline void
 det_sample_set (const DetSamples *samples, guint8 *at, gint value)
 {
-  if (samples->wide) {
-    value <<= samples->shift;
-    at[1] = value >> 8;
-  }
-  at[0] = value;
+  guint16 word = value << samples->shift;
+
+  word = samples->big_endian ? GUINT16_TO_BE (word) : GUINT16_TO_LE (word);
+  if (samples->wide)
+    memcpy (at, &word, sizeof word);
+  else
+    *at = value;
 }
 
 /* @weight runs from 0 to 256. */
