@@ -1,8 +1,10 @@
 #include "engine/hog/hog-model.h"
 
-/* The score at which a box is as likely to be false as true. */
+/* The score at which a built-in model's box is as likely false as true. */
 #define EVEN_SCORE 1.4
 #define LOG_ODDS_PER_SCORE 2.0
+
+#define WEIGHT_ROUNDING 1e-3F
 
 /* Each ends in its bias. */
 static const gfloat people_weights[] = {
@@ -85,6 +87,42 @@ rate (DetObject *object)
       1 / (1 + exp (LOG_ODDS_PER_SCORE * (EVEN_SCORE - object->score)));
 }
 
+/* Of another model, all that is known is that its SVM decides at 0. */
+static void
+rate_by_decision (DetObject *object)
+{
+  object->confidence = 1 / (1 + exp (-LOG_ODDS_PER_SCORE * object->score));
+}
+
+/* Files round the weights, and some leave out the bias. */
+static gboolean
+has_weights (const DetHog *hog, const gfloat *weights, gsize n_with_bias)
+{
+  if ((gsize) hog->n_weights != n_with_bias - 1)
+    return FALSE;
+  for (gint i = 0; i < hog->n_weights; i++) {
+    if (fabsf (hog->weights[i] - weights[i]) > WEIGHT_ROUNDING)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+read_file (
+    DetModel *model, DetModelFile *file, gconstpointer hints, GError **error)
+{
+  DetHogModel *self = (DetHogModel *) model;
+
+  if (!det_hog_read (model, file, hints, error))
+    return FALSE;
+  if (!has_weights (
+          &self->hog, people_weights, G_N_ELEMENTS (people_weights)) &&
+      !has_weights (
+          &self->hog, daimler_weights, G_N_ELEMENTS (daimler_weights)))
+    self->parent.rate = rate_by_decision;
+  return TRUE;
+}
+
 static const gchar *const builtins[] = { "people", "daimler", NULL };
 
 const DetWindowKind det_hog_kind = {
@@ -98,7 +136,7 @@ const DetWindowKind det_hog_kind = {
     .default_hints = &people_hints,
     .builtins = builtins,
     .recognise = det_hog_recognise,
-    .read = det_hog_read,
+    .read = read_file,
     .read_builtin = read_builtin,
     .hash = hash,
     .clear = clear,

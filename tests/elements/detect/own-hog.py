@@ -73,6 +73,13 @@ class OwnHog(unittest.TestCase):
             for key, expected in zip("xywh", (x, y, side, side)):
                 self.assertAlmostEqual(box[key], expected, delta=side / 5, msg=box)
 
+        done = subprocess.run(
+            "gst-launch-1.0 -q filesrc location=street.jpg ! jpegdec ! imagefreeze num-buffers=6 "
+            "! cudahog model=sign.yml ! detecttrack ! detectjson ! fdsink".split(),
+            capture_output=True, text=True, check=True)
+        tracks = {box.get("track") for box in json.loads(done.stdout.splitlines()[-1])["objects"]}
+        self.assertEqual(tracks, {1, 2, 3})
+
     def test_missing_pictures_are_named(self):
         self.assertIn("objects holds no pictures", self.run_recipe().stderr)
         cv2.imwrite("objects/one.png", clutter(48, 48))
