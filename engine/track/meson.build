@@ -1,2 +1,2 @@
-engine_sources += files('box-tree.c', 'family.c', 'lookalikes.c', 'matcher.c', 'motion.c',
-  'sightings.c', 'track.c', 'tracker.c')
+engine_sources += files('box-tree.c', 'clutter.c', 'family.c', 'lookalikes.c', 'matcher.c',
+  'motion.c', 'neglect.c', 'sightings.c', 'track.c', 'tracker.c')

@@ -13,6 +13,11 @@ static const gdouble DOUBTFUL_HITS = 2;
 static const gdouble TELLING_MOVE = 1;
 static const gdouble MOVING_CONFIDENCE = 0.5;
 
+/* After these seconds of confident boxes an object is established. It sits in
+ * one place while it stays within these sizes of it. */
+static const gdouble ESTABLISHING_SECONDS = 1;
+static const gdouble SEAT_RADIUS = 0.25;
+
 /* A network scores clutter higher than a window detector does: a signpost can
  * hold 0.55 for minutes. So its boxes need these times the odds to start. */
 static const gdouble NEURAL_START_ODDS = 1.7;
@@ -73,6 +78,7 @@ det_track_continue (
   track->misses = 0;
   track->belief +=
       (sighting->confidence - track->belief) / fmin (track->hits, BELIEF_BOXES);
+  track->last_gap = track->unseen;
   track->watched += track->unseen;
   track->doubted += track->unseen;
   track->unseen = track->absent = 0;
@@ -82,7 +88,10 @@ DetTrack
 det_track_start (DetSighting *sighting, const DetObject *object)
 {
   DetTrack track = {
-    .id = DET_NONE, .parent_track = DET_NONE, .anchor = sighting->pose
+    .id = DET_NONE,
+    .parent_track = DET_NONE,
+    .anchor = sighting->pose,
+    .seat = sighting->pose,
   };
 
   det_motion_start (&track.motion, &sighting->pose);
@@ -112,6 +121,7 @@ det_track_rescale (DetTrack *track, gdouble x, gdouble y)
   det_motion_rescale (&track->old_course, x, y);
   det_pose_rescale (&track->last_pose, x, y);
   det_pose_rescale (&track->anchor, x, y);
+  det_pose_rescale (&track->seat, x, y);
 }
 
 void
@@ -167,14 +177,48 @@ hits_needed (const DetTrack *track, const DetTrackerSettings *settings)
   return settings->min_hits + (guint) (DOUBTFUL_HITS * doubt);
 }
 
+static void
+build_trust (DetTrack *track, gdouble start_confidence)
+{
+  if (det_pose_distance (&track->seat, &track->motion.pose) > SEAT_RADIUS) {
+    track->seat = track->motion.pose;
+    track->seated = 0;
+  } else if (fmin (track->belief, track->last.confidence) >= start_confidence) {
+    track->seated += track->last_gap;
+  }
+  if (fmin (track->belief, track->last.confidence) >= start_confidence)
+    track->trusted += track->last_gap;
+  track->faded = track->trusted >= ESTABLISHING_SECONDS &&
+      track->belief < start_confidence;
+}
+
+/* Whether weak boxes that stand still are yet its own, as in a cloud's shadow.
+ * If they were there before it came, it has only been lost among them. */
+static gboolean
+has_only_faded (
+    const DetTrack *track, gdouble start_confidence, DetClutter *clutter)
+{
+  return track->seated >= ESTABLISHING_SECONDS ||
+      (track->faded && track->belief >= MOVING_CONFIDENCE * start_confidence &&
+          !det_clutter_is_at (
+              clutter, track->group, det_pose_to_box (&track->motion.pose)));
+}
+
 gboolean
-det_track_judge (DetTrack *track, const DetTrackerSettings *settings)
+det_track_judge (
+    DetTrack *track, const DetTrackerSettings *settings, DetClutter *clutter)
 {
   gboolean is_candidate = track->id == DET_NONE;
+  gdouble start = start_confidence_of (&track->last, settings);
 
-  if (!track->seen ||
-      !is_credible (track, start_confidence_of (&track->last, settings)))
+  if (!track->seen)
     return FALSE;
+  build_trust (track, start);
+  if (!is_credible (track, start)) {
+    if (!is_candidate && has_only_faded (track, start, clutter))
+      track->doubted = 0;
+    return FALSE;
+  }
   if (is_candidate && track->hits < hits_needed (track, settings))
     return FALSE;
   if (!is_candidate)
@@ -250,6 +294,9 @@ det_track_can_predict (
       ? MAX_NEURAL_UNCERTAINTY
       : MAX_UNCERTAINTY;
 
+  /* One that grew faint before it was missed is likelier gone than hidden. */
+  if (track->faded && !track->last.neural && track->misses > FORGIVEN_MISSES)
+    return FALSE;
   return track->unseen <= fmin (max_seconds, track->watched) &&
       det_motion_uncertainty (&track->motion) <= max_uncertainty &&
       is_in_frame (track, frame);

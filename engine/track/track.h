@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/track/clutter.h"
 #include "engine/track/lookalikes.h"
 #include "engine/track/sightings.h"
 
@@ -29,12 +30,18 @@ typedef struct {
   gdouble belief; /* the recent mean confidence */
   DetPose anchor; /* where it was last credible, or first seen */
 
+  /* Seconds of confident boxes: in all, and since it came to its seat. */
+  gdouble trusted, seated;
+  DetPose seat;
+  gboolean faded; /* it was established, but its boxes are weak of late */
+
   /* The motion before an ill-fitting box, which may have been another object's.
    */
   DetMotion old_course;
   gdouble old_course_left; /* seconds for which it is remembered */
 
   gdouble watched; /* seconds from its first box to its last */
+  gdouble last_gap; /* seconds between its last two boxes */
   gdouble doubted; /* seconds from when it was last credible to its last box */
   gdouble unseen; /* seconds since its last box */
   gdouble absent; /* seconds since that box was last repeated */
@@ -65,7 +72,8 @@ gboolean det_track_is_over (
 
 /* Weighs the box of this frame. Returns TRUE if a candidate has earned an id.
  */
-gboolean det_track_judge (DetTrack *track, const DetTrackerSettings *settings);
+gboolean det_track_judge (
+    DetTrack *track, const DetTrackerSettings *settings, DetClutter *clutter);
 
 /* Below 1, @candidate is the object that @track lost or strayed from. */
 gdouble det_track_distance_to_heir (

@@ -30,6 +30,8 @@ struct DetTracker {
   gint64 next_id;
   DetSize frame;
   gdouble last_step;
+  DetClutter *clutter;
+  DetNeglect neglect;
 
   /* Of the frame in hand. */
   DetTrackerSettings settings;
@@ -53,6 +55,7 @@ det_tracker_new (void)
 
   tracker->tracks = g_array_new (FALSE, FALSE, sizeof (DetTrack));
   tracker->next_id = 1;
+  tracker->clutter = det_clutter_new ();
   tracker->sightings = det_sightings_new ();
   tracker->predecessors = det_box_tree_new ();
   tracker->matcher = det_matcher_new ();
@@ -64,6 +67,7 @@ void
 det_tracker_free (DetTracker *tracker)
 {
   g_array_unref (tracker->tracks);
+  det_clutter_free (tracker->clutter);
   det_sightings_free (tracker->sightings);
   det_box_tree_free (tracker->predecessors);
   det_matcher_free (tracker->matcher);
@@ -87,6 +91,13 @@ det_tracker_end_all (DetTracker *tracker, GArray *events)
     announce (DET_TRACK (tracker->tracks, i), DET_EVENT_TRACK_END, events);
   g_array_set_size (tracker->tracks, 0);
   tracker->last_step = 0;
+  det_clutter_forget (tracker->clutter);
+}
+
+DetNeglect *
+det_tracker_get_neglect (DetTracker *tracker)
+{
+  return &tracker->neglect;
 }
 
 void
@@ -104,6 +115,7 @@ resize (DetTracker *tracker, DetSize frame)
     det_track_rescale (DET_TRACK (tracker->tracks, i),
         (gdouble) frame.width / tracker->frame.width,
         (gdouble) frame.height / tracker->frame.height);
+  det_clutter_forget (tracker->clutter);
   tracker->frame = frame;
 }
 
@@ -116,6 +128,7 @@ advance (DetTracker *tracker, gdouble seconds)
   guint n_kept = 0;
 
   tracker->last_step = seconds;
+  det_clutter_advance (tracker->clutter, seconds);
   for (guint i = 0; i < tracker->tracks->len; i++) {
     DetTrack *track = DET_TRACK (tracker->tracks, i);
 
@@ -330,7 +343,8 @@ judge (DetTracker *tracker)
       det_box_tree_add (tracker->predecessors, area, i);
   }
   for (guint i = 0; i < tracks->len; i++) {
-    if (det_track_judge (DET_TRACK (tracks, i), &tracker->settings))
+    if (det_track_judge (
+            DET_TRACK (tracks, i), &tracker->settings, tracker->clutter))
       confirm (tracker, DET_TRACK (tracks, i));
   }
 }
@@ -363,6 +377,19 @@ report (DetTracker *tracker, DetTrack *track)
     object->n_landmarks = 0;
   if (use_filter)
     object->box = det_pose_to_box (&track->motion.pose);
+}
+
+static void
+note_untracked (DetTracker *tracker, gdouble seconds)
+{
+  for (guint i = 0; i < tracker->sightings->all->len; i++) {
+    const DetSighting *sighting = SIGHTING (tracker, i);
+
+    if (sighting->original == DET_NONE &&
+        OBJECT (tracker, sighting->object)->track == DET_NONE)
+      det_clutter_note (tracker->clutter, sighting);
+  }
+  det_neglect_update (&tracker->neglect, tracker->results, seconds);
 }
 
 /* What an earlier tracker said is replaced, and its guesses are no evidence. */
@@ -451,6 +478,7 @@ det_tracker_update (DetTracker *tracker, const DetTrackerSettings *settings,
     if (track->id != DET_NONE)
       report (tracker, track);
   }
+  note_untracked (tracker, seconds);
   remove_unwanted (tracker);
   tracker->time_in_doubt = FALSE;
   return within_limits;

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/track/neglect.h"
 #include "engine/track/track.h"
 
 /* Of the boxes in one frame that are tracked, and of all tracks. */
@@ -29,5 +30,8 @@ void det_tracker_doubt_time (DetTracker *tracker);
 
 /* Ends every track, and appends the events. Their ids are not used again. */
 void det_tracker_end_all (DetTracker *tracker, GArray *events);
+
+/* Of all updates so far, unless the caller zeroes it. */
+DetNeglect *det_tracker_get_neglect (DetTracker *tracker);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetTracker, det_tracker_free)

@@ -27,12 +27,39 @@ struct _GstDetectTrack {
 
   DetTrackerSettings settings; /* under the object lock */
   DetTracker *tracker;
-  gboolean warned;
+  gboolean warned_of_limits, warned_of_neglect;
 };
 
 G_DEFINE_TYPE (GstDetectTrack, gst_detect_track, GST_TYPE_DETECT_TIMELINE)
 GST_ELEMENT_REGISTER_DEFINE (
     detecttrack, "detecttrack", GST_RANK_NONE, GST_TYPE_DETECT_TRACK);
+
+static void
+check_for_neglect (GstDetectTrack *self, gboolean at_end)
+{
+  GST_OBJECT_LOCK (self);
+  guint min_hits = self->settings.min_hits;
+  GST_OBJECT_UNLOCK (self);
+
+  const DetNeglectedLabel *neglected = det_neglect_find (
+      det_tracker_get_neglect (self->tracker), min_hits, at_end);
+  gchar best[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (!neglected || self->warned_of_neglect)
+    return;
+  self->warned_of_neglect = TRUE;
+
+  g_autofree gchar *label =
+      g_utf8_make_valid (g_quark_to_string (neglected->label), -1);
+
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+      ("Boxes labelled '%s' keep coming, but none has started a track. Their "
+       "best confidence is %s. If they are real objects, lower detecttrack's "
+       "start-confidence or min-hits.",
+          label,
+          g_ascii_formatd (best, sizeof best, "%.2f", neglected->confidence)),
+      (NULL));
+}
 
 static GstFlowReturn
 gst_detect_track_process (
@@ -57,14 +84,15 @@ gst_detect_track_process (
     det_tracker_doubt_time (self->tracker);
   if (!det_tracker_update (self->tracker, &settings, frame,
           moment->tick.seconds, moment->results) &&
-      !self->warned) {
-    self->warned = TRUE;
+      !self->warned_of_limits) {
+    self->warned_of_limits = TRUE;
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("Some objects go untracked: the limits are %d boxes in a frame and %d "
          "tracks.",
             DET_TRACKER_MAX_OBJECTS, DET_TRACKER_MAX_TRACKS),
         (NULL));
   }
+  check_for_neglect (self, FALSE);
   gst_detect_results_replace_objects (
       moment->buffer, moment->info, (DetObject *) objects->data, objects->len);
   gst_detect_results_add_events (GST_ELEMENT (self), moment->buffer,
@@ -74,20 +102,30 @@ gst_detect_track_process (
 
 /* No frame is left to carry these events, so only the bus has them. */
 static void
-gst_detect_track_finish (GstDetectTimeline *timeline)
+end_tracks (GstDetectTrack *self)
 {
   g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (DetEvent));
 
-  det_tracker_end_all (GST_DETECT_TRACK (timeline)->tracker, events);
+  det_tracker_end_all (self->tracker, events);
   gst_detect_results_add_events (
-      GST_ELEMENT (timeline), NULL, (DetEvent *) events->data, events->len);
+      GST_ELEMENT (self), NULL, (DetEvent *) events->data, events->len);
+}
+
+static void
+gst_detect_track_finish (GstDetectTimeline *timeline)
+{
+  check_for_neglect (GST_DETECT_TRACK (timeline), TRUE);
+  end_tracks (GST_DETECT_TRACK (timeline));
 }
 
 static gboolean
 gst_detect_track_stop (GstBaseTransform *trans)
 {
-  gst_detect_track_finish (GST_DETECT_TIMELINE (trans));
-  GST_DETECT_TRACK (trans)->warned = FALSE;
+  GstDetectTrack *self = GST_DETECT_TRACK (trans);
+
+  end_tracks (self);
+  *det_tracker_get_neglect (self->tracker) = (DetNeglect){ 0 };
+  self->warned_of_limits = self->warned_of_neglect = FALSE;
   return TRUE;
 }
 

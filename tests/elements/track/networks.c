@@ -163,9 +163,44 @@ GST_START_TEST (what_a_network_misses_is_predicted_for_less_long)
 }
 GST_END_TEST;
 
+GST_START_TEST (boxes_that_never_start_a_track_earn_one_warning)
+{
+  static const struct {
+    gboolean neural, beside_a_track;
+    guint n_frames;
+    const gchar *log;
+  } cases[] = {
+    { FALSE, FALSE, 200, "warning: *'logo'* 0.30. *start-confidence*hits.;" },
+    { FALSE, FALSE, 20, "warning: *'logo'*;" },
+    { FALSE, FALSE, 5, "" },
+    { TRUE, FALSE, 200, "warning: *'logo'*;" },
+    { FALSE, TRUE, 200, "track-start 1;warning: *'logo'*;track-end 1;" },
+    /* A network has many classes, and is unsure of some in any scene. */
+    { TRUE, TRUE, 200, "track-start 1;track-end 1;" },
+  };
+  Harness *h = start_gate ("detecttrack drop-untracked=true", NULL);
+
+  for (guint i = 0; i < cases[__i__].n_frames; i++) {
+    GstBuffer *in = new_person_frame (h, NOBODY);
+
+    add_box (h, in, "logo", 100, 0.3, cases[__i__].neural);
+    if (cases[__i__].beside_a_track)
+      add_box (h, in, "car", 300, 0.9, cases[__i__].neural);
+    gst_buffer_unref (harness_pass (h, in));
+    if (i == 60 && __i__ == 0)
+      expect_log (h, cases[0].log);
+  }
+  gst_harness_push_event (h->gst, gst_event_new_eos ());
+  expect_log (h, __i__ == 0 ? "" : cases[__i__].log);
+  harness_free (h);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tests)
 {
+  tcase_add_loop_test (
+      tests, boxes_that_never_start_a_track_earn_one_warning, 0, 6);
   tcase_add_test (
       tests, a_car_that_is_a_truck_by_turns_keeps_its_track_and_label);
   tcase_add_test (

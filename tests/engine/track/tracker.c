@@ -218,6 +218,54 @@ test_weak_boxes (Scene *scene, gconstpointer unused)
 }
 
 static void
+test_parked_object_fades (Scene *scene, gconstpointer unused)
+{
+  static const gdouble confidences[] = { 0.8, 0.4, 0.8, 0.05, 0.3, 0.8 };
+
+  /* It is too faint for a track at first. */
+  walk (scene, 100, 0, 100, 0.4);
+  for (guint i = 0; i < G_N_ELEMENTS (confidences); i++) {
+    for (gint frame = 0; frame < 300; frame++)
+      walk (scene, 100 + frame % 3, 0, 1, frame % 10 == 5 ? 0 : confidences[i]);
+    assert_only_track_1 (scene);
+  }
+  walk (scene, 0, 0, 45, 0);
+  g_assert_cmpuint (scene->ended, ==, 1);
+}
+
+static void
+test_fades_as_it_parks (Scene *scene, gconstpointer unused)
+{
+  walk (scene, walk (scene, 100, 8, 30, 0.8), 0, 1000, 0.3);
+  assert_only_track_1 (scene);
+}
+
+static void
+test_lost_at_a_signpost (Scene *scene, gconstpointer unused)
+{
+  walk (scene, 400, 0, 50, 0.4);
+  for (gint x = 100; x < 400; x += 10) {
+    if (x < 370)
+      add_person (scene, 400, 0.4);
+    walk (scene, x, 0, 1, 0.9);
+  }
+  walk (scene, 400, 0, 5, 0.4);
+  assert_only_track_1 (scene);
+  walk (scene, 400, 0, 100, 0.4);
+  g_assert_cmpuint (scene->ended, ==, 1);
+  g_assert_cmpuint (scene->started, ==, 1);
+}
+
+static void
+test_a_moment_establishes_nothing (Scene *scene, gconstpointer unused)
+{
+  walk (scene, 100, 0, 5, 0.9);
+  assert_only_track_1 (scene);
+  walk (scene, 100, 0, 100, 0.4);
+  g_assert_cmpuint (scene->ended, ==, 1);
+}
+
+static void
 test_labels_stay_apart (Scene *scene, gconstpointer unused)
 {
   walk (scene, 100, 0, 10, 1);
@@ -456,6 +504,10 @@ main (int argc, char **argv)
   ADD (two_cross);
   ADD (passes_behind_another);
   ADD (weak_boxes);
+  ADD (parked_object_fades);
+  ADD (fades_as_it_parks);
+  ADD (lost_at_a_signpost);
+  ADD (a_moment_establishes_nothing);
   ADD (labels_stay_apart);
   ADD (parents);
   ADD (unscanned_frames);
