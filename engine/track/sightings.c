@@ -56,7 +56,7 @@ compare_places (gconstpointer first, gconstpointer second)
   const DetSighting *a = first, *b = second;
 
   return a->group != b->group ? COMPARE (a->group, b->group)
-                              : COMPARE (a->pose.centre[0], b->pose.centre[0]);
+                              : COMPARE (a->column, b->column);
 }
 
 DetSightings *
@@ -81,22 +81,33 @@ det_sightings_free (DetSightings *self)
   g_free (self);
 }
 
+static gdouble
+column_of (const DetSightings *self, const DetPose *pose)
+{
+  DetPoint centre = { pose->centre[0], pose->centre[1] };
+
+  return det_point_to_upright (centre, self->orientation, (DetSize){ 0, 0 }).x;
+}
+
 gboolean
 det_sightings_collect (
-    DetSightings *self, const GArray *objects, guint max_count)
+    DetSightings *self, const DetResults *results, guint max_count)
 {
+  const GArray *objects = results->objects;
   GArray *sightings = self->all;
   gboolean all_fit;
 
+  self->orientation = results->orientation;
   g_array_set_size (sightings, 0);
   for (guint i = 0; i < objects->len; i++) {
     const DetObject *object = &g_array_index (objects, DetObject, i);
 
     if (object->box.width > 0 && object->box.height > 0) {
       DetSighting sighting = { i, det_lookalikes_group_of (object), object->box,
-        det_pose_from_box (&object->box), object->confidence,
+        det_pose_from_box (&object->box), .confidence = object->confidence,
         .original = DET_NONE };
 
+      sighting.column = column_of (self, &sighting.pose);
       g_array_append_val (sightings, sighting);
     }
   }
@@ -113,9 +124,10 @@ det_sightings_collect (
 }
 
 DetSighting **
-det_sightings_near (
-    DetSightings *self, GQuark group, DetBox area, gdouble x, gdouble reach)
+det_sightings_near (DetSightings *self, GQuark group, DetBox area,
+    const DetPose *pose, gdouble reach)
 {
+  gdouble column = column_of (self, pose);
   const GArray *found = det_box_tree_search (self->tree, area);
 
   g_ptr_array_set_size (self->near, 0);
@@ -123,12 +135,17 @@ det_sightings_near (
     DetSighting *sighting =
         DET_SIGHTING (self, g_array_index (found, guint, i));
 
-    if (sighting->group == group &&
-        fabs (sighting->pose.centre[0] - x) <= reach)
+    if (sighting->group == group && fabs (sighting->column - column) <= reach)
       g_ptr_array_add (self->near, sighting);
   }
   g_ptr_array_add (self->near, NULL);
   return (DetSighting **) self->near->pdata;
+}
+
+gint
+det_sightings_width_of (const DetSightings *self, const DetBox *box)
+{
+  return self->orientation & DET_TRANSPOSE ? box->height : box->width;
 }
 
 void
@@ -147,8 +164,9 @@ det_sightings_mark_duplicates (DetSightings *self, gdouble max_overlap)
     if (best->original != DET_NONE)
       continue;
     /* A box whose centre is farther away is too wide to overlap so much. */
-    for (DetSighting **near = det_sightings_near (self, best->group, best->box,
-             best->pose.centre[0], best->box.width / (2 * max_overlap));
+    for (DetSighting **near =
+             det_sightings_near (self, best->group, best->box, &best->pose,
+                 det_sightings_width_of (self, &best->box) / (2 * max_overlap));
          *near; near++) {
       DetSighting *other = *near;
       gdouble overlap;

@@ -11,6 +11,7 @@ typedef struct {
   GQuark group; /* its label, or what it shares with its lookalikes */
   DetBox box;
   DetPose pose;
+  gdouble column; /* of its centre in the upright picture, from any origin */
   gdouble confidence;
   gdouble rivalry; /* its greatest overlap with a more confident box */
   gdouble contest; /* and with the predicted box of a missed track */
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
   GArray *all; /* DetSighting, by group and from left to right */
   /*< private >*/
+  DetOrientation orientation;
   DetBoxTree *tree;
   GPtrArray *near, *by_confidence;
 } DetSightings;
@@ -31,20 +33,24 @@ typedef struct {
 DetSightings *det_sightings_new (void);
 void det_sightings_free (DetSightings *sightings);
 
-/* Fills @sightings from the @max_count most confident of @objects that are not
- * empty. Returns FALSE if there were more. */
+/* Fills @sightings from the @max_count most confident of the objects that are
+ * not empty. Returns FALSE if there were more. */
 gboolean det_sightings_collect (
-    DetSightings *sightings, const GArray *objects, guint max_count);
+    DetSightings *sightings, const DetResults *results, guint max_count);
 
 /* Marks each box that overlaps a more confident one of its group by more than
  * @max_overlap. */
 void det_sightings_mark_duplicates (
     DetSightings *sightings, gdouble max_overlap);
 
-/* Those of @group that meet @area and whose centres are within @reach of the
- * column @x. The list ends in NULL, and lasts until the next call. */
+/* Those of @group that meet @area, and whose centres are within @reach to the
+ * left or right of @pose in the upright picture. The list ends in NULL, and
+ * lasts until the next call. */
 DetSighting **det_sightings_near (DetSightings *sightings, GQuark group,
-    DetBox area, gdouble x, gdouble reach);
+    DetBox area, const DetPose *pose, gdouble reach);
+
+/* In the upright picture. */
+gint det_sightings_width_of (const DetSightings *sightings, const DetBox *box);
 
 /* The area of the intersection over that of the union. */
 gdouble det_box_overlap (const DetBox *a, const DetBox *b);

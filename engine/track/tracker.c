@@ -156,8 +156,7 @@ take_repeats (DetTracker *tracker)
     DetTrack *track = DET_TRACK (tracker->tracks, i);
     const DetBox *box = &track->last.box;
     DetSighting **near = det_sightings_near (tracker->sightings, track->group,
-        det_pose_surroundings (&track->last_pose, 0),
-        track->last_pose.centre[0], 0);
+        det_pose_surroundings (&track->last_pose, 0), &track->last_pose, 0);
 
     for (; *near; near++) {
       DetSighting *repeat = *near;
@@ -179,8 +178,8 @@ offer_sightings (DetTracker *tracker, guint row, const DetTrack *track)
       track->id == DET_NONE ? CANDIDATE_COST : 0,
       track->misses == 0 ? LEAST_FIT : 0);
   DetSighting **near = det_sightings_near (tracker->sightings, track->group,
-      det_pose_surroundings (&forecast.pose, forecast.reach),
-      forecast.pose.centre[0], forecast.reach);
+      det_pose_surroundings (&forecast.pose, forecast.reach), &forecast.pose,
+      forecast.reach);
 
   for (; *near; near++) {
     const DetSighting *sighting = *near;
@@ -204,7 +203,8 @@ miss (DetTracker *tracker, DetTrack *track)
     return;
 
   DetSighting **near = det_sightings_near (tracker->sightings, track->group,
-      box, track->motion.pose.centre[0], box.width);
+      box, &track->motion.pose,
+      det_sightings_width_of (tracker->sightings, &box));
 
   for (; *near; near++)
     (*near)->contest =
@@ -247,7 +247,8 @@ static gboolean
 is_part_of_another (const DetTracker *tracker, const DetSighting *sighting)
 {
   DetSighting **near = det_sightings_near (tracker->sightings, sighting->group,
-      sighting->box, sighting->pose.centre[0], sighting->box.width);
+      sighting->box, &sighting->pose,
+      det_sightings_width_of (tracker->sightings, &sighting->box));
 
   for (; *near; near++) {
     const DetSighting *other = *near;
@@ -461,7 +462,7 @@ det_tracker_update (DetTracker *tracker, const DetTrackerSettings *settings,
   tracker->results = results;
   clear_tracks (tracker);
   within_limits = det_sightings_collect (
-      tracker->sightings, results->objects, DET_TRACKER_MAX_OBJECTS);
+      tracker->sightings, results, DET_TRACKER_MAX_OBJECTS);
   det_sightings_mark_duplicates (tracker->sightings, settings->max_overlap);
   absorb_duplicates (tracker);
   resize (tracker, frame);

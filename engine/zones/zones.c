@@ -264,20 +264,20 @@ check_loitering (DetZones *zones, Visitor *visitor, guint index)
 }
 
 static DetPoint
-foot_of (const DetBox *box, DetSize frame)
+foot_of (const DetBox *box, DetOrientation orientation, DetSize frame)
 {
-  gdouble x = (box->x + box->width / 2.0) / frame.width;
-  gdouble y = (gdouble) (box->y + box->height) / frame.height;
+  DetPoint foot = det_box_foot (box, orientation);
+  gdouble x = foot.x / frame.width, y = foot.y / frame.height;
 
   return (DetPoint){ CLAMP (x, INSET, 1 - INSET), CLAMP (y, INSET, 1 - INSET) };
 }
 
 static void
-move (DetZones *zones, Visitor *visitor, const DetObject *object, DetSize frame,
-    gdouble margin)
+move (DetZones *zones, Visitor *visitor, const DetObject *object,
+    DetOrientation orientation, DetSize frame, gdouble margin)
 {
   gdouble size = sqrt ((gdouble) object->box.width * object->box.height);
-  DetPoint place = foot_of (&object->box, frame);
+  DetPoint place = foot_of (&object->box, orientation, frame);
   DetMovement step = { visitor->placed ? visitor->place : place, place, frame,
     margin * size };
 
@@ -324,7 +324,8 @@ det_zones_update (DetZones *zones, const DetZonesSettings *settings,
     const DetObject *object = &g_array_index (results->objects, DetObject, i);
 
     if (object->track != DET_NONE)
-      move (zones, greet (zones, object), object, frame, settings->margin);
+      move (zones, greet (zones, object), object, results->orientation, frame,
+          settings->margin);
   }
   while ((visitor = g_queue_peek_head (&zones->by_age)) &&
       zones->now - visitor->last_listed > settings->timeout)

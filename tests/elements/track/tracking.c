@@ -255,9 +255,44 @@ GST_START_TEST (only_a_missing_tracker_gets_a_warning)
 }
 GST_END_TEST;
 
+/* A box in the middle of the frame has each side in another zone. */
+GST_START_TEST (the_feet_follow_the_orientation_tag)
+{
+  static const gchar *const cases[][2] = { { "rotate-0", "bottom" },
+    { "rotate-90", "right" }, { "rotate-180", "top" }, { "rotate-270", "left" },
+    { "flip-rotate-0", "bottom" }, { "flip-rotate-90", "left" },
+    { "flip-rotate-180", "top" }, { "flip-rotate-270", "right" } };
+  static const gchar *const sides[] = { "top", "bottom", "left", "right" };
+  Harness *h = start_gate ("detecttrack", NULL);
+
+  g_object_set (harness_get (h, "zones"), "config",
+      temporary_file ("sides.ini",
+          "[zone top]\npoints=0,0; 1,0; 0.5,0.5\n"
+          "[zone bottom]\npoints=0,1; 1,1; 0.5,0.5\n"
+          "[zone left]\npoints=0,0; 0,1; 0.5,0.5\n"
+          "[zone right]\npoints=1,0; 1,1; 0.5,0.5\n"),
+      NULL);
+  gst_harness_push_event (h->gst,
+      gst_event_new_tag (
+          gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, cases[__i__][0], NULL)));
+  for (gint i = 0; i < 5; i++) {
+    GstBuffer *frame = new_person_frame (h, NOBODY);
+
+    gst_buffer_add_video_region_of_interest_meta (
+        frame, "person", 350, 150, 100, 100);
+    gst_buffer_unref (harness_pass (h, frame));
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (sides); i++)
+    assert_equals_uint64 (count_of (h, sides[i], "occupancy"),
+        g_str_equal (sides[i], cases[__i__][1]));
+  harness_free (h);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tests)
 {
+  tcase_add_loop_test (tests, the_feet_follow_the_orientation_tag, 0, 8);
   tcase_add_test (tests, a_whole_visit_is_followed);
   tcase_add_test (tests, timestamps_are_optional);
   tcase_add_test (tests, timestamps_may_stand_still);

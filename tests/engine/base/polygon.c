@@ -134,7 +134,8 @@ test_duplicates (void)
         removed[i] |= !removed[j] && all[i].label == all[j].label &&
             det_box_overlap (&all[i].box, &all[j].box) > limit;
     }
-    g_assert_true (det_sightings_collect (sightings, objects, objects->len));
+    g_assert_true (det_sightings_collect (
+        sightings, &(DetResults){ .objects = objects }, objects->len));
     det_sightings_mark_duplicates (sightings, limit);
     for (guint i = 0; i < objects->len; i++) {
       const DetSighting *sighting = DET_SIGHTING (sightings, i);

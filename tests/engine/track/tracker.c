@@ -462,6 +462,42 @@ test_noise (Scene *scene, gconstpointer unused)
   g_assert_cmpuint (scene->ended, >, 1000);
 }
 
+/* People jostle in a queue, upright and in a frame that is stored turned. */
+static void
+test_any_way_up (Scene *scene, gconstpointer unused)
+{
+  for (DetOrientation turn = 1; turn < DET_N_ORIENTATIONS; turn++) {
+    g_autoptr (GRand) random = g_rand_new_with_seed (turn);
+    Scene turned;
+
+    tear_down (scene, NULL);
+    set_up (scene, NULL);
+    set_up (&turned, NULL);
+    turned.frame = det_size_to_upright (scene->frame, turn);
+    for (gint frame = 0; frame < 100; frame++) {
+      for (gint i = 0; i < 6; i++) {
+        DetBox box = { 300 + 25 * i + g_rand_int_range (random, 0, 20),
+          300 + g_rand_int_range (random, 0, 40),
+          g_rand_int_range (random, 20, 70),
+          g_rand_int_range (random, 80, 99) };
+        gdouble confidence = g_rand_double_range (random, 0.3, 1);
+
+        add (scene, "person", box, confidence);
+        add (&turned, "person", det_box_to_stored (box, turn, turned.frame),
+            confidence);
+      }
+      turned.next->orientation = turn;
+      step (scene);
+      step (&turned);
+      g_assert_cmpuint (n_out (&turned), ==, n_out (scene));
+      for (guint i = 0; i < n_out (scene); i++)
+        g_assert_cmpint (out (&turned, i)->track, ==, out (scene, i)->track);
+    }
+    g_assert_cmpuint (turned.started, >=, 4);
+    tear_down (&turned, NULL);
+  }
+}
+
 static void
 test_flat_memory (Scene *scene, gconstpointer unused)
 {
@@ -517,6 +553,7 @@ main (int argc, char **argv)
   ADD (smoothing);
   ADD (crowd);
   ADD (noise);
+  ADD (any_way_up);
   ADD (flat_memory);
   return g_test_run ();
 }
