@@ -2,12 +2,13 @@
 
 #include <gst/base/gstbasesrc.h>
 
+#include "gst/base/gstdetectupstream.h"
+
 #define EVENT_NAME "GstDetectOrientation"
-/* In case a pipeline has a loop. */
-#define MAX_PADS 256
 
 /* What lies between a pad and the origin of its tag. */
 typedef struct {
+  gboolean to_detector; /* whose property is the origin */
   DetOrientation turned; /* by the elements on the way, together */
   gboolean is_set_upright; /* by one that follows the tag itself */
   gboolean has_turner; /* whose direction may change at any time */
@@ -74,15 +75,6 @@ has_property (GstElement *element, const gchar *name)
       NULL;
 }
 
-static gboolean
-is_of_class (GstElement *element, const gchar *word)
-{
-  const gchar *words =
-      gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS);
-
-  return words && strstr (words, word);
-}
-
 static GstVideoOrientationMethod
 read_method (GstElement *element, const gchar *property)
 {
@@ -139,7 +131,7 @@ may_turn (GstElement *element)
 
 /* Returns FALSE if nothing before @element matters. */
 static gboolean
-pass_element (Route *route, GstElement *element, gboolean to_detector)
+pass_element (Route *route, GstElement *element)
 {
   if (GST_IS_VIDEO_DIRECTION (element)) {
     GstVideoOrientationMethod method = read_method (element, "video-direction");
@@ -153,32 +145,13 @@ pass_element (Route *route, GstElement *element, gboolean to_detector)
     return !route->is_set_upright;
   }
   route->may_be_turned |= may_turn (element);
-  if (to_detector)
+  if (route->to_detector)
     return !announces_orientation (element);
 
-  route->has_photographs |=
-      is_of_class (element, "Parser") && is_of_class (element, "Image");
-  route->has_demuxer = is_of_class (element, "Demuxer");
+  route->has_photographs |= gst_detect_is_of_class (element, "Parser") &&
+      gst_detect_is_of_class (element, "Image");
+  route->has_demuxer = gst_detect_is_of_class (element, "Demuxer");
   return !route->has_demuxer && !injects_orientation (element);
-}
-
-/* The sink pad that feeds @srcpad, or NULL unless there is exactly one. */
-static GstPad *
-find_feeder (GstPad *srcpad)
-{
-  GstIterator *links = gst_pad_iterate_internal_links (srcpad);
-  GValue item = G_VALUE_INIT;
-  GstPad *feeder = NULL;
-
-  if (!links)
-    return NULL;
-  if (gst_iterator_next (links, &item) == GST_ITERATOR_OK)
-    feeder = g_value_dup_object (&item);
-  if (feeder && gst_iterator_next (links, &item) != GST_ITERATOR_DONE)
-    gst_clear_object (&feeder);
-  g_value_unset (&item);
-  gst_iterator_free (links);
-  return feeder;
 }
 
 /* A file or a network stream has its tag from whoever wrote it. Raw video can
@@ -197,30 +170,15 @@ end_route (Route *route, GstPad *srcpad, GstElement *element)
     route->may_be_turned = TRUE;
 }
 
-static Route
-trace_route (GstPad *sinkpad, gboolean to_detector)
+static gboolean
+trace_route (
+    GstPad *srcpad, GstElement *element, gboolean is_last, gpointer route)
 {
-  g_autoptr (GstPad) pad = gst_object_ref (sinkpad);
-  Route route = { 0 };
-
-  for (gint i = 0; pad && i < MAX_PADS; i++) {
-    g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
-    g_autoptr (GstElement) element =
-        peer ? gst_pad_get_parent_element (peer) : NULL;
-
-    /* A bin's own elements come next. */
-    if (element && !GST_IS_BIN (element) &&
-        !pass_element (&route, element, to_detector))
-      break;
-
-    GstPad *feeder = peer ? find_feeder (peer) : NULL;
-
-    if (!feeder)
-      end_route (&route, peer ? peer : pad, element);
-    gst_object_unref (pad);
-    pad = feeder;
-  }
-  return route;
+  if (element && !pass_element (route, element))
+    return FALSE;
+  if (is_last)
+    end_route (route, srcpad, element);
+  return TRUE;
 }
 
 /* Whoever turns a picture means to set it upright, so the tag is then only the
@@ -247,8 +205,9 @@ gst_detect_orientation_next (GstDetectOrientation *self, GstPad *sinkpad)
   if (stated == DET_UPRIGHT)
     return (GstDetectStance){ DET_UPRIGHT, DET_UPRIGHT };
   if (!self->is_settled) {
-    Route route = trace_route (sinkpad, self->is_announced);
+    Route route = { .to_detector = self->is_announced };
 
+    gst_detect_walk_upstream (sinkpad, trace_route, &route);
     self->stance = judge (stated, &route);
     self->is_settled = !route.has_turner;
     self->tag_is_for_one_picture = route.has_photographs && !route.has_demuxer;
@@ -262,4 +221,35 @@ gst_detect_orientation_next (GstDetectOrientation *self, GstPad *sinkpad)
     stance.other = DET_UPRIGHT;
   self->tag_is_used = TRUE;
   return stance;
+}
+
+static gboolean
+find_unparsed_jpeg (
+    GstPad *srcpad, GstElement *element, gboolean is_last, gpointer found)
+{
+  if (GST_IS_VIDEO_DIRECTION (element))
+    return read_method (element, "video-direction") ==
+        GST_VIDEO_ORIENTATION_AUTO;
+  if (!GST_IS_VIDEO_DECODER (element))
+    return TRUE;
+
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_current_caps (GST_VIDEO_DECODER_SINK_PAD (element));
+  const GstStructure *input = caps ? gst_caps_get_structure (caps, 0) : NULL;
+
+  /* Without caps, it reads a file's bytes as they come. */
+  *(gboolean *) found = input
+      ? gst_structure_has_name (input, "image/jpeg") &&
+          !gst_structure_has_field (input, "parsed")
+      : g_str_equal (G_OBJECT_TYPE_NAME (element), "GstJpegDec");
+  return FALSE;
+}
+
+gboolean
+gst_detect_orientation_is_unread (GstPad *sinkpad)
+{
+  gboolean found = FALSE;
+
+  gst_detect_walk_upstream (sinkpad, find_unparsed_jpeg, &found);
+  return found;
 }

@@ -41,3 +41,7 @@ void gst_detect_orientation_follow (
 /* Once for each picture. */
 GstDetectStance gst_detect_orientation_next (
     GstDetectOrientation *self, GstPad *sinkpad);
+
+/* Whether the pictures are JPEGs that no parser has read the EXIF data of, and
+ * that nobody has turned by hand. */
+gboolean gst_detect_orientation_is_unread (GstPad *sinkpad);

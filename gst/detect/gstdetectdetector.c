@@ -43,6 +43,7 @@ typedef struct {
   /* Of the thread that collects. */
   GArray *objects; /* DetObject: of the last frame that was scanned */
   GstVideoOrientationMethod announced;
+  gboolean parser_checked;
 } GstDetectDetectorPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
@@ -172,6 +173,24 @@ announce_orientation (GstDetectFilter *self, GstVideoOrientationMethod method)
   private_of (self)->announced = method;
 }
 
+/* The decodebin of GStreamer 1.22 leaves jpegparse out. */
+static void
+warn_if_photograph_may_be_turned (GstDetectFilter *self, const DetectorJob *job)
+{
+  GstDetectDetectorPrivate *priv = private_of (self);
+
+  if (priv->parser_checked || job->parent.info.fps_n != 0 ||
+      job->parent.n_results > 0 || job->setup->within ||
+      job->setup->orientation != GST_VIDEO_ORIENTATION_AUTO)
+    return;
+  priv->parser_checked = TRUE;
+  if (gst_detect_orientation_is_unread (GST_BASE_TRANSFORM_SINK_PAD (self)))
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("Found nothing in a JPEG picture, which may be stored on its side. "
+         "Put jpegparse before its decoder to read its EXIF orientation."),
+        (NULL));
+}
+
 static void
 gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
 {
@@ -184,6 +203,7 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
   if (setup->within && !job->needs)
     gst_detect_relink_objects (objects, own->parents);
   job->n_results = objects->len;
+  warn_if_photograph_may_be_turned (self, own);
 
   gst_detect_results_mark_searched (job->buffer,
       (const GQuark *) setup->labels->data, setup->labels->len, own->scanned);
@@ -274,7 +294,7 @@ gst_detect_detector_start (GstBaseTransform *self)
 
   priv->orientation = (GstDetectOrientation){ 0 };
   priv->announced = GST_VIDEO_ORIENTATION_AUTO;
-  priv->warned_of_doubt = FALSE;
+  priv->warned_of_doubt = priv->parser_checked = FALSE;
   if (!set_running (self, TRUE, &error))
     GST_DETECT_POST_ERROR (self, error);
   else if (GST_BASE_TRANSFORM_CLASS (parent_class)->start (self))

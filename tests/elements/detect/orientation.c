@@ -229,9 +229,33 @@ GST_START_TEST (parents_are_turned_with_the_frame)
 }
 GST_END_TEST;
 
+GST_START_TEST (an_empty_jpeg_without_a_parser_earns_a_warning)
+{
+  GstVideoInfo info = video_info ("I420", 152, 92);
+  const gchar *parsing[] = { "capssetter replace=true caps=image/jpeg",
+    "jpegparse" };
+
+  info.fps_n = 0;
+
+  Harness *h = harness_new_for (&info,
+      text_printf (
+          "jpegenc ! %s ! jpegdec ! %s", parsing[__i__], bar_detector ("")));
+
+  for (gint i = 0; i < 2; i++)
+    assert_equals_string (find_boxes (h, new_ground_frame (h)), "");
+  if (__i__ == 0)
+    harness_expect (h, GST_MESSAGE_WARNING, "jpegparse");
+  harness_free (h);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tests)
 {
+  if (!suite_has_element ("videoflip") || !suite_has_element ("jpegparse"))
+    return;
+  tcase_add_loop_test (
+      tests, an_empty_jpeg_without_a_parser_earns_a_warning, 0, 2);
   tcase_add_loop_test (tests, every_tag_is_followed, 0, G_N_ELEMENTS (ways));
   tcase_add_loop_test (tests, a_videoflip_that_follows_the_tag_is_trusted, 0,
       G_N_ELEMENTS (ways));
