@@ -92,11 +92,15 @@ GST_START_TEST (fading_shows)
 
   assert_equals_int (count_drawn (h, fresh, on_path), 40 * 4);
   h->next_pts += 20 * GST_SECOND;
-  g_autoptr (GstBuffer) faded =
-      harness_pass (h, harness_stamp (h, new_frame (&h->info, WALK_GROUND, 0)));
 
+  /* One or two late timestamps may be strays, which must not wipe the map. */
+  for (gint i = 0; i < 3; i++) {
+    g_autoptr (GstBuffer) later = harness_pass (
+        h, harness_stamp (h, new_frame (&h->info, WALK_GROUND, 0)));
+
+    assert_equals_int (count_drawn (h, later, on_path), i < 2 ? 40 * 4 : 0);
+  }
   fail_unless (summarize_heat (h).seconds > 0);
-  assert_equals_int (count_drawn (h, faded, on_path), 0);
   harness_free (h);
 }
 GST_END_TEST;
