@@ -15,3 +15,4 @@ else
 endif
 
 subdir('history')
+subdir('web')
