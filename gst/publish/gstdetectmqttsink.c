@@ -98,17 +98,46 @@ report_drops (GstDetectMqttSink *self)
 }
 
 static gboolean
+complete_settings (
+    GstDetectMqttSink *self, GstDetectMqttSettings *settings, GError **error)
+{
+  GST_OBJECT_LOCK (self);
+  gst_detect_mqtt_settings_copy (&self->settings, settings);
+  GST_OBJECT_UNLOCK (self);
+  return gst_detect_mqtt_settings_complete (settings, error);
+}
+
+static gchar *
+gst_detect_mqtt_sink_check_settings (GstDetectMqttSink *self)
+{
+  g_auto (GstDetectMqttSettings) settings = { 0 };
+  g_autoptr (GError) error = NULL;
+
+  return complete_settings (self, &settings, &error)
+      ? NULL
+      : g_strdup (error->message);
+}
+
+static gboolean
+gst_detect_mqtt_sink_retain (
+    GstDetectMqttSink *self, const gchar *topic, const gchar *text)
+{
+  GST_OBJECT_LOCK (self);
+  gboolean taken = self->publisher && gst_detect_mqtt_is_topic (topic);
+  if (taken)
+    gst_detect_mqtt_publisher_retain (self->publisher, topic, text ? text : "");
+  GST_OBJECT_UNLOCK (self);
+  return taken;
+}
+
+static gboolean
 start_publishing (GstDetectMqttSink *self)
 {
   g_auto (GstDetectMqttSettings) settings = { 0 };
   g_autoptr (GError) error = NULL;
   GstDetectMqttPublisher *publisher = NULL;
 
-  GST_OBJECT_LOCK (self);
-  gst_detect_mqtt_settings_copy (&self->settings, &settings);
-  GST_OBJECT_UNLOCK (self);
-
-  if (gst_detect_mqtt_settings_complete (&settings, &error))
+  if (complete_settings (self, &settings, &error))
     publisher =
         gst_detect_mqtt_publisher_start (GST_ELEMENT (self), &settings, &error);
   if (!publisher) {
@@ -346,6 +375,28 @@ gst_detect_mqtt_sink_class_init (GstDetectMqttSinkClass *klass)
   object_class->finalize = gst_detect_mqtt_sink_finalize;
   install_settings (object_class);
   install_status (object_class);
+
+  /**
+   * GstDetectMqttSink::retain:
+   * @topic: another topic than that of the lines
+   * @text: (nullable): what the broker is to retain; empty to delete the topic
+   *
+   * Returns: %FALSE for a bad topic, or if the element has not started
+   */
+  g_signal_new_class_handler ("retain", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION,
+      G_CALLBACK (gst_detect_mqtt_sink_retain), NULL, NULL, NULL,
+      G_TYPE_BOOLEAN, 2, G_TYPE_STRING, G_TYPE_STRING);
+
+  /**
+   * GstDetectMqttSink::check-settings:
+   *
+   * Returns: (nullable): what would keep the element from starting
+   */
+  g_signal_new_class_handler ("check-settings", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION,
+      G_CALLBACK (gst_detect_mqtt_sink_check_settings), NULL, NULL, NULL,
+      G_TYPE_STRING, 0);
 
   gst_detect_describe_element (klass, "detectmqttsink", "MQTT result sink",
       "Sink/Network", "Publishes the lines of detectjson to an MQTT broker");

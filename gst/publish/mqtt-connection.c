@@ -178,6 +178,16 @@ gst_detect_mqtt_connection_open (const GstDetectMqttSettings *settings,
   return g_steal_pointer (&self);
 }
 
+gboolean
+gst_detect_mqtt_connection_retain (GstDetectMqttConnection *self,
+    const gchar *topic, const gchar *text, gint *id, GError **error)
+{
+  return check (self,
+      mosquitto_publish (self->client, id, topic, (int) strlen (text), text,
+          (int) self->settings->qos, true),
+      error);
+}
+
 /* Not mosquitto_loop(): its select() fails in a process with many cameras'
  * descriptors. @wake_fd may be -1. */
 static int

@@ -26,6 +26,10 @@ gboolean gst_detect_mqtt_connection_is_up (const GstDetectMqttConnection *self);
 gboolean gst_detect_mqtt_connection_publish (GstDetectMqttConnection *self,
     const gchar *text, gsize size, gint *id, GError **error);
 
+/* The same for a message that the broker retains under @topic. */
+gboolean gst_detect_mqtt_connection_retain (GstDetectMqttConnection *self,
+    const gchar *topic, const gchar *text, gint *id, GError **error);
+
 /* Waits for the broker or for @wake_fd, and then reads and writes. */
 gboolean gst_detect_mqtt_connection_serve (
     GstDetectMqttConnection *self, gint wake_fd, GError **error);

@@ -9,6 +9,7 @@
 #include "engine/base/lock.h"
 #include "gst/base/gstdetectelement.h"
 #include "gst/publish/mqtt-connection.h"
+#include "gst/publish/retained.h"
 
 #define GST_CAT_DEFAULT gst_detect_category_of (self->element)
 
@@ -27,7 +28,8 @@ struct GstDetectMqttPublisher {
   GMutex lock;
   GCond changed;
   GstDetectOutbox outbox;
-  gboolean dialing, connected, stopping, failed, interrupted;
+  GstDetectRetained retained;
+  gboolean dialing, connected, was_lost, stopping, failed, interrupted;
 
   /* The thread's own. */
   gboolean ever_connected;
@@ -59,6 +61,7 @@ confirm (gpointer data, gint id)
   DET_HOLD (&self->lock);
 
   gst_detect_outbox_confirm (&self->outbox, id);
+  gst_detect_retained_confirm (&self->retained, id);
   g_cond_broadcast (&self->changed);
 }
 
@@ -79,6 +82,28 @@ send_lines (GstDetectMqttPublisher *self, GstDetectMqttConnection *connection,
   while ((line = take_line (self))) {
     if (!gst_detect_mqtt_connection_publish (
             connection, line->text, line->size, &line->id, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+take_retained (GstDetectMqttPublisher *self)
+{
+  DET_HOLD (&self->lock);
+
+  return gst_detect_retained_take (&self->retained);
+}
+
+static gboolean
+send_retained (GstDetectMqttPublisher *self,
+    GstDetectMqttConnection *connection, GError **error)
+{
+  GstDetectRetained *retained = &self->retained;
+
+  while (take_retained (self)) {
+    if (!gst_detect_mqtt_connection_retain (
+            connection, retained->topic, retained->text, &retained->id, error))
       return FALSE;
   }
   return TRUE;
@@ -109,7 +134,8 @@ use_connection (GstDetectMqttPublisher *self,
     if (gst_detect_mqtt_connection_is_up (connection)) {
       if (!self->connected)
         note_connected (self);
-      if (!send_lines (self, connection, error))
+      if (!send_lines (self, connection, error) ||
+          !send_retained (self, connection, error))
         return;
     }
     if (!gst_detect_mqtt_connection_serve (connection, self->wake_fd, error))
@@ -155,7 +181,9 @@ connect_and_publish (GstDetectMqttPublisher *self)
   g_mutex_lock (&self->lock);
   gboolean accepted = self->connected, stopping = self->stopping;
   self->connected = FALSE;
+  self->was_lost = TRUE;
   gst_detect_outbox_recall (&self->outbox);
+  gst_detect_retained_recall (&self->retained);
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 
@@ -216,6 +244,7 @@ gst_detect_mqtt_publisher_start (
   self->wake_fd = wake_fd;
   self->outbox.capacity = settings->max_queued;
   gst_detect_mqtt_settings_copy (settings, &self->settings);
+  gst_detect_retained_init (&self->retained);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   self->thread = g_thread_new ("mqtt", run, g_atomic_rc_box_acquire (self));
@@ -254,6 +283,7 @@ clear (gpointer data)
   GstDetectMqttPublisher *self = data;
 
   gst_detect_mqtt_settings_clear (&self->settings);
+  gst_detect_retained_clear (&self->retained);
   close (self->wake_fd);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
@@ -276,12 +306,31 @@ gst_detect_mqtt_publisher_add (GstDetectMqttPublisher *self, const gchar *text,
   return !self->failed;
 }
 
+void
+gst_detect_mqtt_publisher_retain (
+    GstDetectMqttPublisher *self, const gchar *topic, const gchar *text)
+{
+  DET_HOLD (&self->lock);
+
+  gst_detect_retained_set (&self->retained, topic, text);
+  eventfd_write (self->wake_fd, 1);
+}
+
+/* A broker that is away is waited for only with lines. */
+static gboolean
+has_more_to_send (const GstDetectMqttPublisher *self)
+{
+  return self->outbox.counts.queued > 0 ||
+      ((self->connected || !self->was_lost) &&
+          !gst_detect_retained_is_sent (&self->retained));
+}
+
 GstFlowReturn
 gst_detect_mqtt_publisher_drain (GstDetectMqttPublisher *self, gint64 deadline)
 {
   DET_HOLD (&self->lock);
 
-  while (self->outbox.counts.queued > 0 && !self->failed) {
+  while (has_more_to_send (self) && !self->failed) {
     if (self->interrupted)
       return GST_FLOW_FLUSHING;
     if (!g_cond_wait_until (&self->changed, &self->lock, deadline))

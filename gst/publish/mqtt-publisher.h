@@ -27,7 +27,10 @@ void gst_detect_mqtt_publisher_unref (GstDetectMqttPublisher *self);
 gboolean gst_detect_mqtt_publisher_add (GstDetectMqttPublisher *self,
     const gchar *text, gsize size, gboolean has_events);
 
-/* Waits for an empty outbox, or until the monotonic time @deadline. Returns
+void gst_detect_mqtt_publisher_retain (
+    GstDetectMqttPublisher *self, const gchar *topic, const gchar *text);
+
+/* Waits until all is sent, or until the monotonic time @deadline. Returns
  * GST_FLOW_FLUSHING while interrupted, and GST_FLOW_ERROR after an error. */
 GstFlowReturn gst_detect_mqtt_publisher_drain (
     GstDetectMqttPublisher *self, gint64 deadline);

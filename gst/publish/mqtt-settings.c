@@ -70,6 +70,12 @@ check_topic (const gchar *property, const gchar *topic, GError **error)
   return TRUE;
 }
 
+gboolean
+gst_detect_mqtt_is_topic (const gchar *topic)
+{
+  return topic && *topic && check_topic ("topic", topic, NULL);
+}
+
 static gboolean
 check_host (const gchar *host, GError **error)
 {

@@ -34,5 +34,7 @@ void gst_detect_mqtt_settings_clear (GstDetectMqttSettings *self);
 gboolean gst_detect_mqtt_settings_complete (
     GstDetectMqttSettings *self, GError **error);
 
+gboolean gst_detect_mqtt_is_topic (const gchar *topic);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (
     GstDetectMqttSettings, gst_detect_mqtt_settings_clear)

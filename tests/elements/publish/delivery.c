@@ -297,6 +297,37 @@ GST_START_TEST (slow_lookup_holds_up_nothing)
 }
 GST_END_TEST;
 
+static gboolean
+retain (Harness *h, const gchar *topic, const gchar *text)
+{
+  gboolean taken;
+
+  g_signal_emit_by_name (h->element, "retain", topic, text, &taken);
+  return taken;
+}
+
+GST_START_TEST (only_the_latest_retained_text_waits)
+{
+  broker_stop (broker, SIGTERM);
+
+  Harness *h = start_sink ("");
+  harness_await (h, GST_MESSAGE_WARNING, "Cannot connect");
+  fail_if (retain (h, "total/#", "1"));
+  fail_if (retain (h, NULL, "1"));
+  fail_unless (retain (h, "total", "1"));
+  fail_unless (retain (h, "total", "2"));
+  start_broker ();
+  broker_expect (broker, "total 2");
+  harness_await (h, GST_MESSAGE_INFO, "Connected");
+
+  fail_unless (retain (h, "total", "2"));
+  fail_unless (retain (h, "total", "3"));
+  fail_unless (harness_push_eos (h));
+  harness_free (h);
+  broker_expect (broker, "total 3");
+}
+GST_END_TEST;
+
 /* select() cannot watch a descriptor from FD_SETSIZE on. */
 GST_START_TEST (many_descriptors_are_no_obstacle)
 {
@@ -342,6 +373,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (
       tests, wait_at_eos_survives_a_pause_and_ends_with_a_stop, 0, 2);
   tcase_add_test (tests, slow_lookup_holds_up_nothing);
+  tcase_add_test (tests, only_the_latest_retained_text_waits);
   if (allow_many_descriptors ())
     tcase_add_test (tests, many_descriptors_are_no_obstacle);
 }
