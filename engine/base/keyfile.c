@@ -1,7 +1,7 @@
 #include "engine/base/keyfile.h"
 
 /* More than any kind of group has, which keeps their search short. */
-#define MAX_KEYS 32
+#define MAX_KEYS 128
 #define MAX_NAME_BYTES 256
 
 gboolean

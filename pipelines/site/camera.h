@@ -1,24 +1,34 @@
-/* One camera: a pipeline, and a thread that looks after it. */
+/* One camera: a thread that keeps a feed going into a chain. No call here waits
+ * for it. */
 
 #pragma once
 
-#include "list.h"
+#include "camera-status.h"
+#include "gpus.h"
 
 typedef struct Camera Camera;
 
-/* @gpu is -1 for the CPU, and @snapshots a folder or NULL. */
-Camera *camera_new (
-    const CameraEntry *entry, gint gpu, const gchar *snapshots, GError **error);
-void camera_free (Camera *self);
+/* It keeps its latest frame only if @is_shown. */
+Camera *camera_new (CameraEntry *entry, Recorder *recorder, gboolean is_shown);
+Camera *camera_ref (Camera *self);
+void camera_unref (Camera *self);
 
-void camera_start (Camera *self);
-void camera_ask_to_stop (Camera *self);
-gboolean camera_has_ended (Camera *self);
+const CameraEntry *camera_get_entry (const Camera *self);
+CameraStatus *camera_get_status (Camera *self);
 
-/* Waits for the end; FALSE if that was an error. */
-gboolean camera_join (Camera *self);
+/* @gpu is NULL for the CPU. */
+void camera_start (Camera *self, const Gpu *gpu);
+gboolean camera_has_started (const Camera *self);
+const Gpu *camera_get_gpu (const Camera *self);
 
-/* Prints the rate since the last call, which was @seconds ago. */
-void camera_print_rate (Camera *self, gdouble seconds);
+/* It reads its zone file again, if that has changed. */
+void camera_ask_to_read_zones (Camera *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Camera, camera_free)
+/* It sends what is queued and saves its counts. If it @is_removed, it also
+ * takes back what it has announced. Returns how long that may take. */
+GTimeSpan camera_ask_to_stop (Camera *self, gboolean is_removed);
+
+/* From its start until its thread has let go of everything. */
+gboolean camera_is_running (Camera *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Camera, camera_unref)

@@ -1,14 +1,25 @@
-/* Finds the GPUs and their decoders. */
+/* Finds the GPUs, and gives all the decoders on each one CUDA context. */
 
 #pragma once
 
 #include <gst/gst.h>
 
-guint gpus_count (void);
+/* It must outlast the feeds that use it. */
+typedef struct {
+  guint number;
+  GstContext *context; /* of its decoders, or NULL if none of them works */
+} Gpu;
 
-/* Makes decodebin try NVIDIA's decoders first. */
-void gpus_prefer_decoders (void);
+/* Returns the Gpus that can scan a frame, and makes decodebin prefer their
+ * H.264 and H.265 decoders. */
+GPtrArray *gpus_find (void);
+
+Gpu *gpu_new (guint number);
+void gpu_free (Gpu *self);
+
+/* In these two, @self is NULL for a camera on the CPU. */
+void gpu_lend_context (const Gpu *self, GstElement *pipeline);
 
 /* Frames are scanned where they are decoded, so a camera must pass over the
  * decoders of the other GPUs. */
-gboolean gpus_is_foreign_decoder (GstElementFactory *factory, guint gpu);
+gboolean gpu_allows_decoder (const Gpu *self, GstElementFactory *factory);
