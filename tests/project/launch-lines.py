@@ -1,13 +1,17 @@
 """Runs the launch lines of the manual, of the elements' doc blocks and of pipelines/.
 
 The shell expands each for a stand-in gst-launch-1.0, which is this file again. A line
-that needs a GPU, a camera or a server is built but never started.
+that needs a GPU, a camera or a server is built but never started; camera-lines.py starts
+those of network cameras.
 """
 
+import json
 import os
 import re
 import shlex
+import shutil
 import sys
+from pathlib import Path
 
 import support
 from support import ROOT, run
@@ -18,7 +22,8 @@ NEEDS = {"v4l2src": "a webcam", "rtspsrc": "a camera", "detectmqttsink": "a brok
          "backend=cuda": "a GPU", "yolox-nano": "a fetched model"}
 # These are registered only where there is a GPU.
 STAND_INS = {"nvh264dec": "identity", "nvh264enc": "identity", "cudadownload": "identity"}
-BLOCK = re.compile(r"^```sh\n((?:#.*\n)*gst-launch-1\.0(?s:.*?))^```", re.MULTILINE)
+BLOCK = re.compile(
+    r"^```sh\n((?:#.*\n)*(?:(?:for |\w+=)[^`]*)?gst-launch-1\.0[^`]*)^```", re.MULTILINE)
 DOC_BLOCK = re.compile(r"\|\[.*\n((?s:.*?))\]\|")
 
 
@@ -29,6 +34,15 @@ def stand_in(words):
         os.execv(os.environ["PARSE_LINE"], ["parse-line", *words])
     os.environ["PATH"] = os.environ["PATH"].split(":", 1)[1]
     os.execvp("gst-launch-1.0", ["gst-launch-1.0", *words])
+
+
+def install_stand_in(folder, *program):
+    """Returns a PATH on which this Python program is gst-launch-1.0."""
+    launcher = folder / "gst-launch-1.0"
+    command = shlex.join([sys.executable, *program])
+    launcher.write_text(f'#!/bin/sh\nexec {command} --stand-in "$@"\n')
+    launcher.chmod(0o755)
+    return f"{folder}:{os.environ['PATH']}"
 
 
 def lines():
@@ -65,11 +79,36 @@ def missing_option(text):
 class LaunchLines(support.InFolder):
     def setUp(self):
         super().setUp()
-        launcher = self.folder / "gst-launch-1.0"
-        command = shlex.join([sys.executable, "-S", str(ROOT / "tests/project/launch-lines.py")])
-        launcher.write_text(f'#!/bin/sh\nexec {command} --stand-in "$@"\n')
-        launcher.chmod(0o755)
+        self.path = install_stand_in(self.folder, "-S", __file__)
         os.symlink("video.avi", "camera.mp4")
+        shutil.copy(support.sample().with_name("messi5.jpg"), "photo.jpg")
+
+    def run_recipe(self, word):
+        [text] = [text for place, text, _ in lines() if place.name == "recipes.md" and word in text]
+        if element := missing_option(text):
+            print(f"SKIP: a recipe needs {element}")
+            self.skipTest(element)
+        run("sh", "-ec", text)
+
+    def test_each_photograph_keeps_its_line(self):
+        names = ["a b.jpg", "it's (1), x!.jpg", "photo.jpg"]
+        for name in names[:-1]:
+            shutil.copy("photo.jpg", name)
+        self.run_recipe("*.jpg")
+        found = map(json.loads, Path("faces.jsonl").read_text("utf-8").splitlines())
+        self.assertEqual([(line["source"], len(line["objects"])) for line in found],
+                         [(name, 1) for name in names])
+
+    def test_the_preview_is_one_picture_of_the_zones(self):
+        def preview(zones):
+            Path("gate.ini").write_text(zones)
+            self.run_recipe("preview.png")
+            return Path("preview.png").read_bytes()
+
+        picture = preview("[line a]\npoints=0.25,1; 0.25,0")
+        self.assertEqual(picture.count(b"IHDR"), 1)
+        self.assertEqual(preview("[frame]\nsize=800x600\n[line a]\npoints=200,600,200,0"), picture)
+        self.assertNotEqual(preview("[line a]\npoints=0.75,1; 0.75,0"), picture)
 
     def test_lines(self):
         ran = 0
@@ -80,8 +119,7 @@ class LaunchLines(support.InFolder):
                 continue
             with self.subTest(name, line=text):
                 run("bash", "-eo", "pipefail", *arguments, env={
-                    **os.environ, "PATH": f"{self.folder}:{os.environ['PATH']}",
-                    "LINE_NEEDS": needs})
+                    **os.environ, "PATH": self.path, "LINE_NEEDS": needs})
                 if needs:
                     print(f"SKIP: a line of {name} needs {needs}, and was only parsed")
                 ran += not needs

@@ -10,6 +10,9 @@ test('launch-lines', python, args: files('launch-lines.py'),
   env: test_env + {'PARSE_LINE': parse_line.full_path()},
   depends: [plugin, parse_line], suite: ['project', 'slow'], timeout: 600)
 
+test('camera-lines', python, args: files('camera-lines.py'),
+  env: test_env, depends: plugin, suite: ['project', 'slow'], timeout: 600)
+
 crop_frames = executable('crop-frames', meson.project_source_root() / 'pipelines/crop-frames.c',
   dependencies: cudadetect_dep)
 test('embedding', python, args: files('embedding.py'),
