@@ -58,6 +58,16 @@ copy_bytes (DetSamples from, DetSamples to)
   }
 }
 
+static void
+copy_words (DetSamples from, DetSamples to)
+{
+  for (gint y = 0; y < to.height; y++) {
+#pragma GCC unroll 8
+    for (gint x = 0; x < to.width; x++)
+      memcpy (det_samples_at (&to, x, y), det_samples_at (&from, x, y), 2);
+  }
+}
+
 /* Exchanges the two off-diagonal quarters of every square of twice @side. */
 static inline void
 swap_quarters (guint64 *words, gint side, guint64 low_halves)
@@ -103,8 +113,11 @@ transpose_bytes (DetSamples from, DetSamples to)
 static void
 convert_tile (DetSamples from, DetSamples to, DetSampleMap map)
 {
-  if (from.wide || map.from != 0 || map.gain != 1 << 16 || map.to.low != 0)
+  if (from.big_endian || from.wide != to.wide || map.from != 0 ||
+      map.gain != 1 << 16 || map.to.low != 0)
     map_samples (from, to, map);
+  else if (from.wide)
+    copy_words (from, to);
   else if (ABS (from.stride) == 1 && to.step == 1 && to.width % BLOCK == 0 &&
       to.height % BLOCK == 0)
     transpose_bytes (from, to);

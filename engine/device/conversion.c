@@ -99,6 +99,7 @@ choose_format (
       source->is_rgb || in_color ? MIN (source->n_components, 3) : 1;
   format.n_planes = source->is_rgb ? 1 : format.n_components;
   format.depth = source->is_rgb ? 8 : MIN (source->depth, MAX_DEPTH);
+  format.shift = format.depth == source->depth ? source->shift : 0;
   for (gint i = 0; i < format.n_components; i++) {
     const DetComponent *from = &source->components[i];
     DetSize shifts =

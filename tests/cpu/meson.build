@@ -1,7 +1,7 @@
 cpu_test_support = static_library('cpu-test-support', 'made-up-cascade.c',
   dependencies: engine_dep)
 
-foreach name : ['cascade', 'frame', 'margins', 'pixels', 'sieve']
+foreach name : ['cascade', 'conversion', 'frame', 'margins', 'pixels', 'sieve']
   test('cpu-' + name,
     executable('cpu-' + name, name + '.c',
       link_with: cpu_test_support, dependencies: searches_dep),

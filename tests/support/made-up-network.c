@@ -33,6 +33,18 @@ const DetPixelFormat test_pixel_formats[] = {
   { YUV (3, 3, 10),
       .components = { { 0, 0, 2, 0, 0 }, { 1, 0, 2, 1, 1 },
           { 2, 0, 2, 1, 1 } } },
+  /* I422_12LE and GRAY16_LE, by their ten highest bits */
+  { YUV (3, 3, 10), .shift = 2,
+      .components = { { 0, 0, 2, 0, 0 }, { 1, 0, 2, 1, 0 },
+          { 2, 0, 2, 1, 0 } } },
+  { YUV (1, 1, 10), .shift = 6, .components = { { 0, 0, 2, 0, 0 } } },
+  /* YUV9 and VUYA */
+  { YUV (3, 3, 8),
+      .components = { { 0, 0, 1, 0, 0 }, { 1, 0, 1, 2, 2 },
+          { 2, 0, 1, 2, 2 } } },
+  { YUV (1, 4, 8),
+      .components = { { 0, 2, 4, 0, 0 }, { 0, 1, 4, 0, 0 }, { 0, 0, 4, 0, 0 },
+          { 0, 3, 4, 0, 0 } } },
   /* GRAY8, RGB and BGRA */
   { YUV (1, 1, 8), .components = { { 0, 0, 1, 0, 0 } } },
   { RGB (1, 3),

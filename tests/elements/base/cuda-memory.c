@@ -99,6 +99,19 @@ GST_START_TEST (the_kind_of_memory_may_change)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_frame_to_turn_goes_by_the_host)
+{
+  Harness *h = harness_new (
+      "%s", square_detector (__i__, "name=d backend=cuda orientation=90r"));
+  g_autoptr (GstObject) context = cuda.context_new (0);
+
+  find_boxes (h, decode_frame (h, context));
+  assert_equals_int (harness_stat (h, "d", "uploads"), 1);
+  assert_equals_int (stand_in_count_objects (STAND_IN_CONTEXT), 1);
+  harness_free (h);
+}
+GST_END_TEST;
+
 GST_START_TEST (the_cpu_downloads_them)
 {
   Detector detector = __i__ / 2;
@@ -143,6 +156,7 @@ add_tests (TCase *tests)
   tcase_add_checked_fixture (tests, NULL, assert_driver_is_clean);
   tcase_add_loop_test (tests, frames_are_read_where_they_are, 0, N_DETECTORS);
   tcase_add_loop_test (tests, the_kind_of_memory_may_change, 0, N_DETECTORS);
+  tcase_add_loop_test (tests, a_frame_to_turn_goes_by_the_host, 0, N_DETECTORS);
   tcase_add_loop_test (tests, the_cpu_downloads_them, 0, 2 * N_DETECTORS);
 }
 
