@@ -34,7 +34,10 @@ struct Web {
   gchar *url;
   GMainContext *context;
   GThread *thread;
-  GThreadPool *pools[WEB_N_POOLS];
+  GAsyncQueue
+      *waiting[WEB_N_POOLS]; /* WebJob; one without a route ends a worker */
+  GThread *workers[WEB_N_POOLS][THREADS_PER_POOL];
+  GAsyncQueue *done; /* WebJob */
   gint stopping; /* atomic */
 
   /* The thread's own, while it runs. */
@@ -135,11 +138,9 @@ note_client_left (WebJob *job)
   job->client_left = TRUE;
 }
 
-static gboolean
-finish_job (gpointer data)
+static void
+finish_job (WebJob *job)
 {
-  WebJob *job = data;
-
   g_signal_handlers_disconnect_by_data (job->message, job);
   if (!job->client_left) {
     web_listener_set_busy (job->web->listener, job->message, FALSE);
@@ -148,24 +149,50 @@ finish_job (gpointer data)
   }
   job->web->n_jobs[job->route->pool]--;
   free_job (job);
-  return G_SOURCE_REMOVE;
+}
+
+static gpointer
+work (gpointer waiting)
+{
+  for (WebJob *job; (job = g_async_queue_pop (waiting))->route;) {
+    Web *self = job->web;
+
+    if (g_atomic_int_get (&self->stopping))
+      web_refuse (&job->request, SOUP_STATUS_SERVICE_UNAVAILABLE,
+          "The program is stopping.");
+    else
+      job->route->handler (&job->request);
+    g_async_queue_push (self->done, job);
+    g_main_context_wakeup (self->context);
+  }
+  return NULL;
 }
 
 static void
-run_job (gpointer data, gpointer web)
+start_workers (Web *self)
 {
-  Web *self = web;
-  WebJob *job = data;
-  g_autoptr (GSource) source = g_idle_source_new ();
+  self->done = g_async_queue_new ();
+  for (guint pool = 0; pool < WEB_N_POOLS; pool++) {
+    self->waiting[pool] = g_async_queue_new ();
+    for (guint i = 0; i < THREADS_PER_POOL; i++)
+      self->workers[pool][i] =
+          g_thread_new ("web-worker", work, self->waiting[pool]);
+  }
+}
 
-  if (g_atomic_int_get (&self->stopping))
-    web_refuse (&job->request, SOUP_STATUS_SERVICE_UNAVAILABLE,
-        "The program is stopping.");
-  else
-    job->route->handler (&job->request);
-  g_source_set_priority (source, G_PRIORITY_DEFAULT);
-  g_source_set_callback (source, finish_job, job, NULL);
-  g_source_attach (source, self->context);
+static void
+stop_workers (Web *self)
+{
+  WebJob end = { 0 };
+
+  for (guint pool = 0; pool < WEB_N_POOLS; pool++) {
+    for (guint i = 0; i < THREADS_PER_POOL; i++)
+      g_async_queue_push (self->waiting[pool], &end);
+    for (guint i = 0; i < THREADS_PER_POOL; i++)
+      g_thread_join (self->workers[pool][i]);
+    g_async_queue_unref (self->waiting[pool]);
+  }
+  g_async_queue_unref (self->done);
 }
 
 static void
@@ -178,7 +205,7 @@ queue_job (Web *self, WebJob *job)
   web_listener_set_busy (self->listener, job->message, TRUE);
   soup_server_message_pause (job->message);
   self->n_jobs[job->route->pool]++;
-  g_thread_pool_push (self->pools[job->route->pool], job, NULL);
+  g_async_queue_push (self->waiting[job->route->pool], job);
 }
 
 static void
@@ -311,8 +338,11 @@ serve (gpointer data)
 
   g_main_context_push_thread_default (self->context);
   while (!g_atomic_int_get (&self->stopping) ||
-      self->n_jobs[WEB_POOL_CAMERAS] + self->n_jobs[WEB_POOL_DISK] > 0)
+      self->n_jobs[WEB_POOL_CAMERAS] + self->n_jobs[WEB_POOL_DISK] > 0) {
     g_main_context_iteration (self->context, TRUE);
+    while (g_async_queue_length (self->done) > 0)
+      finish_job (g_async_queue_pop (self->done));
+  }
 
   soup_server_remove_handler (self->server, NULL);
   g_signal_handlers_disconnect_by_data (self->server, self);
@@ -362,9 +392,7 @@ web_start (const WebSettings *settings, const WebHost *host, gpointer data,
   self->context = g_steal_pointer (&context);
   self->server = g_steal_pointer (&server);
   self->listener = listener;
-  for (guint i = 0; i < WEB_N_POOLS; i++)
-    self->pools[i] =
-        g_thread_pool_new (run_job, self, THREADS_PER_POOL, FALSE, NULL);
+  start_workers (self);
   g_signal_connect (
       self->server, "request-started", G_CALLBACK (on_request_started), self);
   soup_server_add_handler (self->server, NULL, on_request, self, NULL);
@@ -385,8 +413,7 @@ web_stop (Web *self)
   g_main_context_wakeup (self->context);
   g_thread_join (self->thread);
 
-  for (guint i = 0; i < WEB_N_POOLS; i++)
-    g_thread_pool_free (self->pools[i], FALSE, TRUE);
+  stop_workers (self);
   g_main_context_unref (self->context);
   web_access_free (self->access);
   g_free (self->site.snapshots);

@@ -46,10 +46,12 @@ static gchar *
 read_zone_file (WebRequest *request, const gchar *path, GArray **shapes)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *text = g_file_test (path, G_FILE_TEST_EXISTS)
-      ? det_text_read_file (path, MAX_FILE_SIZE, &error)
-      : g_strdup ("");
+  g_autofree gchar *text = det_text_read_file (path, MAX_FILE_SIZE, &error);
 
+  if (!text && !g_file_test (path, G_FILE_TEST_EXISTS)) {
+    *shapes = parse_draft ("", NULL);
+    return g_strdup ("");
+  }
   if (text && (*shapes = parse_draft (text, &error)))
     return g_steal_pointer (&text);
   if (text)

@@ -328,9 +328,10 @@ test_refusals (void)
   g_assert_cmpint (truncate (path, 5000), ==, 0);
   expect_refusal ("malformed");
 
-  g_autoptr (History) first = open_history (1);
+  History *first = open_history (1);
   g_assert_null (history_open (path, 1, keep_message, NULL, &error));
   g_assert_nonnull (strstr (error->message, "another cudadetect-site"));
+  history_close (first);
 }
 
 static void
@@ -413,9 +414,18 @@ test_kill (void)
 static void
 run_in_folder (gconstpointer test)
 {
-  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
-  path = g_build_filename (g_get_user_data_dir (), "history.db", NULL);
+  g_autofree gchar *folder = g_dir_make_tmp ("history-XXXXXX", NULL);
+
+  path = g_build_filename (folder, "history.db", NULL);
   ((GTestFunc) test) ();
+
+  g_autoptr (GDir) files = g_dir_open (folder, 0, NULL);
+  for (const gchar *name; (name = g_dir_read_name (files));) {
+    g_autofree gchar *file = g_build_filename (folder, name, NULL);
+
+    g_unlink (file);
+  }
+  g_rmdir (folder);
   g_free (path);
   g_assert_cmpint (g_async_queue_length (told), ==, 0);
 }
@@ -431,7 +441,7 @@ main (int argc, char **argv)
     return 1;
   }
 
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
 #define ADD(name) \
   g_test_add_data_func ("/history/" #name, test_##name, run_in_folder)
   ADD (events_come_back);
