@@ -131,6 +131,20 @@ parse_loiter (const DetKeyGroup *group, DetShape *shape, GError **error)
   return TRUE;
 }
 
+/* A launch line needs them around points, so they get copied along. */
+static gboolean
+refuse_quotes (const DetKeyGroup *group, GError **error)
+{
+  for (guint i = 0; i < group->entries->len; i++) {
+    const DetKeyEntry *entry = &g_array_index (group->entries, DetKeyEntry, i);
+
+    if (*entry->value == '"' || *entry->value == '\'')
+      return det_key_fail (
+          group, entry, error, "write the value without quotation marks");
+  }
+  return TRUE;
+}
+
 static gboolean
 parse_shape (const DetKeyGroup *group, DetShape *shape, GError **error)
 {
@@ -140,7 +154,7 @@ parse_shape (const DetKeyGroup *group, DetShape *shape, GError **error)
   return det_shape_parse_header (group, &shape->is_line, error) &&
       det_key_group_allow (
           group, shape->is_line ? line_keys : zone_keys, error) &&
-      parse_points (group, shape, error) &&
+      refuse_quotes (group, error) && parse_points (group, shape, error) &&
       parse_labels (group, shape, error) && parse_loiter (group, shape, error);
 }
 
@@ -176,6 +190,7 @@ parse_frame (const DetKeyGroup *group, DetSize *frame, GError **error)
   if (*group->name)
     return det_key_fail (group, NULL, error, "[frame] takes no name");
   if (!det_key_group_allow (group, frame_keys, error) ||
+      !refuse_quotes (group, error) ||
       !(entry = det_key_group_require (group, "size", error)))
     return FALSE;
   parts = g_regex_split_simple (

@@ -179,6 +179,9 @@ test_zone_file_faults (Place *place, gconstpointer unused)
     { LINE "loiter-seconds=3", "key loiter-seconds: unknown key" },
     { LINE "labels=", "key labels: the list is empty" },
     { LINE "labels=\"car\"", "without quotation marks" },
+    { LINE "labels=bus, 'car'", "without quotation marks" },
+    { "[line a]\npoints=\"0,0; 1,1\"", "without quotation marks" },
+    { "[frame]\nsize='640x480'", "without quotation marks" },
     { "[line a]\npoints=0,5,1; 0,5,0",
         "line 2, group [line a], key points: \"0,5,1\" has more than one "
         "comma" },
