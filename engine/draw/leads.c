@@ -163,6 +163,12 @@ det_leads_hide (const DetLeads *leads, const DetPrivacySettings *settings,
   return seconds >= leads->last_overflow;
 }
 
+gboolean
+det_leads_reach_a_scan (const DetLeads *leads, gdouble seconds)
+{
+  return leads->last_scan > seconds;
+}
+
 void
 det_leads_pass (DetLeads *leads, gdouble seconds)
 {

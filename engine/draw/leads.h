@@ -22,5 +22,8 @@ void det_leads_preview (DetLeads *leads, const DetPrivacySettings *settings,
 gboolean det_leads_hide (const DetLeads *leads,
     const DetPrivacySettings *settings, gdouble seconds, DetDrawing *drawing);
 
-/* The frames up to @seconds have left. */
+/* Whether a frame after the one at @seconds is known to have been scanned. */
+gboolean det_leads_reach_a_scan (const DetLeads *leads, gdouble seconds);
+
+/* Forgets the objects that appear up to @seconds. */
 void det_leads_pass (DetLeads *leads, gdouble seconds);

@@ -35,39 +35,6 @@ det_privacy_forget (DetPrivacy *privacy)
   privacy->overflow.frame = 0;
 }
 
-/* Another plugin's detector leaves no mark, so an object of the label counts
- * too. A @label of 0 stands for any. */
-static gboolean
-was_searched_for (const DetResults *results, GQuark label)
-{
-  for (guint i = 0; i < results->searched->len; i++) {
-    if (!label || g_array_index (results->searched, GQuark, i) == label)
-      return TRUE;
-  }
-  for (guint i = 0; i < results->objects->len; i++) {
-    const DetObject *object = &g_array_index (results->objects, DetObject, i);
-
-    if (!object->predicted && !object->neural &&
-        (!label || object->label == label))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-gboolean
-det_privacy_was_searched (const DetPrivacySettings *settings,
-    const DetResults *results, GQuark *missing)
-{
-  *missing = 0;
-  for (guint i = 0; i < settings->n_labels; i++) {
-    if (!was_searched_for (results, settings->labels[i])) {
-      *missing = settings->labels[i];
-      return FALSE;
-    }
-  }
-  return was_searched_for (results, 0);
-}
-
 static gboolean
 is_chosen (const DetPrivacySettings *settings, GQuark label)
 {

@@ -21,11 +21,6 @@ void det_privacy_free (DetPrivacy *privacy);
 /* Lets go of all that is held. */
 void det_privacy_forget (DetPrivacy *privacy);
 
-/* Whether a detector for each label saw the frame. If not, @missing is a label
- * without one, or 0 if any would have done. */
-gboolean det_privacy_was_searched (const DetPrivacySettings *settings,
-    const DetResults *results, GQuark *missing);
-
 /* The label under which @object is to be hidden, or 0. */
 GQuark det_privacy_choose_label (
     const DetPrivacySettings *settings, const DetObject *object);

@@ -18,6 +18,12 @@
 G_DECLARE_DERIVABLE_TYPE (
     GstDetectFilter, gst_detect_filter, GST, DETECT_FILTER, GstBaseTransform)
 
+/* What keeps a detector from searching the whole picture. */
+typedef struct {
+  GQuark within; /* or 0 */
+  gboolean is_masked;
+} GstDetectReach;
+
 struct _GstDetectFilterClass {
   GstBaseTransformClass parent_class;
 
@@ -27,6 +33,10 @@ struct _GstDetectFilterClass {
   /* Optional. Forgets earlier frames: at the start, and after a flush, a new
    * stream or new caps. Nothing is in flight. */
   void (*reset) (GstDetectFilter *self);
+
+  /* Of a detector, from any thread. A reference to the GQuarks that it looks
+   * for, or NULL while it is stopped. */
+  GArray *(*get_labels) (GstDetectFilter *self, GstDetectReach *reach);
 };
 
 /* Whether a filter that reads colour is somewhere after @srcpad. */

@@ -42,6 +42,7 @@ typedef struct {
 
   /* Of the thread that collects. */
   GArray *objects; /* DetObject: of the last frame that was scanned */
+  gboolean scan_counts; /* for hiding */
   GstVideoOrientationMethod announced;
   gboolean parser_checked;
 } GstDetectDetectorPrivate;
@@ -192,6 +193,27 @@ warn_if_photograph_may_be_turned (GstDetectFilter *self, const DetectorJob *job)
 }
 
 static void
+add_search (GstDetectFilter *self, const DetectorJob *job)
+{
+  GstDetectDetectorPrivate *priv = private_of (self);
+  const GstDetectSetup *setup = job->setup;
+  GstDetectAttempt attempt = {
+    .labels = (const GQuark *) setup->labels->data,
+    .n_labels = setup->labels->len,
+    .within = setup->within,
+    .is_masked = setup->settings->mask != NULL,
+    .may_repeat = setup->interval > 1,
+    .is_repeated = !job->scanned,
+    .is_void = !job->scanned && !priv->scan_counts,
+  };
+  gboolean counts = gst_detect_results_add_search (
+      job->parent.buffer, &job->parent.info, &attempt);
+
+  if (job->scanned)
+    priv->scan_counts = counts;
+}
+
+static void
 gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
 {
   const DetectorJob *own = (const DetectorJob *) job;
@@ -205,8 +227,7 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
   job->n_results = objects->len;
   warn_if_photograph_may_be_turned (self, own);
 
-  gst_detect_results_mark_searched (job->buffer,
-      (const GQuark *) setup->labels->data, setup->labels->len, own->scanned);
+  add_search (self, own);
   gst_detect_results_add_objects (
       job->buffer, &job->info, (DetObject *) objects->data, objects->len);
   gst_detect_post_objects (GST_BASE_TRANSFORM (self), setup->messages,
@@ -236,6 +257,18 @@ gst_detect_detector_reset (GstDetectFilter *self)
 
   priv->frames_to_skip = 0;
   gst_detect_views_reset (&priv->views);
+}
+
+static GArray *
+gst_detect_detector_get_labels (GstDetectFilter *self, GstDetectReach *reach)
+{
+  DET_HOLD (GST_OBJECT_GET_LOCK (self));
+  const GstDetectSetup *setup = private_of (self)->latest;
+
+  if (!setup)
+    return NULL;
+  *reach = (GstDetectReach){ setup->within, setup->settings->mask != NULL };
+  return g_array_ref (setup->labels);
 }
 
 static gboolean
@@ -432,6 +465,7 @@ gst_detect_detector_class_init (GstDetectDetectorClass *klass)
   transform_class->sink_event = gst_detect_detector_sink_event;
 
   filter_class->reset = gst_detect_detector_reset;
+  filter_class->get_labels = gst_detect_detector_get_labels;
   filter_class->job_ops = (GstDetectJobOps){
     .job_size = sizeof (DetectorJob),
     .prepare = gst_detect_detector_prepare,

@@ -22,6 +22,10 @@ struct _GstDetectDelayClass {
       const GstVideoInfo *info, gdouble seconds);
   /* No frame is waiting, and the next has nothing to do with those before. */
   void (*forget_previews) (GstDetectDelay *self);
+
+  /* From any thread. A reference to the GQuarks that it hides, of which none
+   * means all, or NULL in a mode that hides nothing. */
+  GArray *(*get_hidden_labels) (GstDetectDelay *self);
 };
 
 /* Of the frame that is being processed. */

@@ -5,8 +5,8 @@
  * Draws boxes, labels, tracks, zones, keypoints and the tamper alarm on the
  * video, or hides objects. It is also registered as `overlay`.
  *
- * Hiding fails closed: a frame that no detector for the chosen labels has seen
- * is hidden whole.
+ * Hiding fails closed: a frame is hidden whole unless a detector for each
+ * chosen label has searched it, and its boxes have arrived.
  *
  * ## Example launch line
  * |[
@@ -18,10 +18,9 @@
 #include <gst/cudadetect/pyramid.h>
 
 #include "engine/draw/annotator.h"
-#include "engine/draw/leads.h"
 #include "gst/base/gstdetectcaps.h"
 #include "gst/base/gstdetectdrawing.h"
-#include "gst/output/gstdetectdelay.h"
+#include "gst/output/gstdetecthider.h"
 
 /* The other modes are the values of DetObscureStyle, plus one. */
 #define MODE_DRAW 0
@@ -47,10 +46,7 @@ struct _GstDetectOverlay {
   DetDevice *cpu;
   DetDrawing *drawing;
   DetAnnotator *annotator;
-  DetPrivacy *privacy;
-  DetLeads *leads;
-  DetResults *previewed;
-  gboolean warned, warned_of_room;
+  GstDetectHider *hider;
 };
 
 #define GST_CAT_DEFAULT gst_detect_category_of (self)
@@ -61,30 +57,6 @@ GST_ELEMENT_REGISTER_DEFINE (
     detectoverlay, "detectoverlay", GST_RANK_NONE, GST_TYPE_DETECT_OVERLAY);
 GST_ELEMENT_REGISTER_DEFINE (
     overlay, "overlay", GST_RANK_NONE, GST_TYPE_DETECT_OVERLAY);
-
-static void
-warn_of_unseen_frame (GstDetectOverlay *self, GQuark label)
-{
-  g_autofree gchar *name =
-      g_utf8_make_valid (label ? g_quark_to_string (label) : "objects", -1);
-
-  GST_ELEMENT_WARNING (self, STREAM, FAILED,
-      ("Hiding whole frames, because no detector searched them for %s.", name),
-      ("Put a detector with that label before this element, or set "
-       "fail-closed=false if it comes from another plugin."));
-  self->warned = TRUE;
-}
-
-static void
-warn_of_early_frame (GstDetectOverlay *self)
-{
-  GST_ELEMENT_WARNING (self, STREAM, FAILED,
-      ("Hiding whole frames, because there is no room to delay them for "
-       "lead-seconds."),
-      ("At most 4 GiB can wait, at 240 frames a second or twice the rate in "
-       "the caps."));
-  self->warned_of_room = TRUE;
-}
 
 /* The caller releases the labels. */
 static OverlaySettings
@@ -98,41 +70,23 @@ get_settings (GstDetectOverlay *self)
   return settings;
 }
 
-static DetPrivacySettings
-privacy_of (const OverlaySettings *settings)
+static GArray *
+gst_detect_overlay_get_hidden_labels (GstDetectDelay *delay)
 {
-  return (DetPrivacySettings){ (const GQuark *) settings->labels->data,
-    settings->labels->len, settings->margin, settings->hold_seconds,
-    settings->mode - 1 };
+  OverlaySettings settings = get_settings (GST_DETECT_OVERLAY (delay));
+
+  if (settings.mode == MODE_DRAW)
+    g_clear_pointer (&settings.labels, g_array_unref);
+  return settings.labels;
 }
 
-static void
-hide (GstDetectOverlay *self, const OverlaySettings *settings,
-    const GstDetectMoment *moment, const GstDetectDeparture *departure)
+static GstDetectHiding
+hiding_of (const OverlaySettings *settings)
 {
-  DetPrivacySettings privacy = privacy_of (settings);
-  DetDrawing *drawing = self->drawing;
-  GQuark missing;
-  gboolean unseen = settings->fail_closed &&
-      !det_privacy_was_searched (&privacy, moment->results, &missing);
-  gboolean whole = unseen || departure->is_early;
-
-  if (unseen && !self->warned)
-    warn_of_unseen_frame (self, missing);
-  if (departure->is_early && !self->warned_of_room)
-    warn_of_early_frame (self);
-  gst_detect_results_grow_to_detections (
-      moment->buffer, moment->results->objects);
-  whole |= !det_privacy_hide (self->privacy, &privacy, moment->results,
-      (gdouble) moment->tick.time / GST_SECOND, drawing);
-  if (departure->was_previewed)
-    whole |=
-        !det_leads_hide (self->leads, &privacy, departure->seconds, drawing);
-  if (whole) {
-    g_array_set_size (drawing->operations, 0);
-    det_drawing_obscure (drawing,
-        (DetBox){ 0, 0, drawing->width, drawing->height }, privacy.style);
-  }
+  return (GstDetectHiding){ { (const GQuark *) settings->labels->data,
+                                settings->labels->len, settings->margin,
+                                settings->hold_seconds, settings->mode - 1 },
+    settings->fail_closed };
 }
 
 /* In every mode, since that may change while the frame waits. */
@@ -142,19 +96,16 @@ gst_detect_overlay_preview (GstDetectDelay *delay, GstBuffer *buffer,
 {
   GstDetectOverlay *self = GST_DETECT_OVERLAY (delay);
   OverlaySettings settings = get_settings (self);
-  DetPrivacySettings privacy = privacy_of (&settings);
+  GstDetectHiding hiding = hiding_of (&settings);
 
-  gst_detect_results_read (buffer, info, self->previewed);
-  gst_detect_results_grow_to_detections (buffer, self->previewed->objects);
-  det_leads_preview (self->leads, &privacy, self->previewed,
-      (DetSize){ info->width, info->height }, seconds);
+  gst_detect_hider_preview (self->hider, &hiding, buffer, info, seconds);
   g_array_unref (settings.labels);
 }
 
 static void
 gst_detect_overlay_forget_previews (GstDetectDelay *delay)
 {
-  det_leads_forget (GST_DETECT_OVERLAY (delay)->leads);
+  gst_detect_hider_forget_previews (GST_DETECT_OVERLAY (delay)->hider);
 }
 
 static GstFlowReturn
@@ -163,14 +114,12 @@ gst_detect_overlay_process (
 {
   GstDetectOverlay *self = GST_DETECT_OVERLAY (timeline);
   DetSize size = { moment->info->width, moment->info->height };
-  const GstDetectDeparture *departure =
-      gst_detect_delay_get_departure (GST_DETECT_DELAY (self));
+  GstVideoInfo drawn = *moment->info;
   OverlaySettings settings = get_settings (self);
   G_GNUC_UNUSED g_autoptr (GArray) labels = settings.labels;
   g_autoptr (GError) error = NULL;
 
-  if (departure->is_photograph)
-    det_privacy_forget (self->privacy);
+  gst_detect_hider_begin_frame (self->hider);
   if (moment->tick.afresh)
     det_annotator_forget_trails (self->annotator);
   /* A pyramid never gets past this element, even if nothing is drawn. */
@@ -180,16 +129,17 @@ gst_detect_overlay_process (
   det_annotator_update (self->annotator, &settings.annotator, moment->results,
       size, (gdouble) moment->tick.time / GST_SECOND);
 
-  gst_detect_drawing_begin (self->drawing, moment->info);
-  if (settings.mode == MODE_DRAW)
+  if (settings.mode == MODE_DRAW) {
+    gst_detect_drawing_begin (self->drawing, &drawn);
     det_annotator_draw (
         self->annotator, &settings.annotator, moment->results, self->drawing);
-  else
-    hide (self, &settings, moment, departure);
-  if (departure->was_previewed)
-    det_leads_pass (self->leads, departure->seconds);
+  } else {
+    GstDetectHiding hiding = hiding_of (&settings);
+
+    drawn = gst_detect_hider_hide (self->hider, &hiding, moment, self->drawing);
+  }
   if (gst_detect_drawing_run (
-          self->drawing, self->cpu, moment->buffer, moment->info, &error))
+          self->drawing, self->cpu, moment->buffer, &drawn, &error))
     return GST_FLOW_OK;
   GST_DETECT_POST_ERROR (self, error);
   return GST_FLOW_ERROR;
@@ -202,8 +152,8 @@ gst_detect_overlay_start (GstBaseTransform *trans)
 
   det_annotator_free (self->annotator);
   self->annotator = det_annotator_new (self->cpu);
-  det_privacy_forget (self->privacy);
-  self->warned = self->warned_of_room = FALSE;
+  gst_detect_hider_free (self->hider);
+  self->hider = gst_detect_hider_new (GST_DETECT_DELAY (self));
   return GST_BASE_TRANSFORM_CLASS (gst_detect_overlay_parent_class)
       ->start (trans);
 }
@@ -237,9 +187,7 @@ gst_detect_overlay_finalize (GObject *object)
 
   g_array_unref (self->settings.labels);
   det_annotator_free (self->annotator);
-  det_privacy_free (self->privacy);
-  det_leads_free (self->leads);
-  det_results_free (self->previewed);
+  gst_detect_hider_free (self->hider);
   det_drawing_free (self->drawing);
   det_device_unref (self->cpu);
   G_OBJECT_CLASS (gst_detect_overlay_parent_class)->finalize (object);
@@ -311,6 +259,8 @@ gst_detect_overlay_class_init (GstDetectOverlayClass *klass)
 
   GST_BASE_TRANSFORM_CLASS (klass)->start = gst_detect_overlay_start;
   GST_DETECT_TIMELINE_CLASS (klass)->process = gst_detect_overlay_process;
+  GST_DETECT_DELAY_CLASS (klass)->get_hidden_labels =
+      gst_detect_overlay_get_hidden_labels;
   GST_DETECT_DELAY_CLASS (klass)->preview = gst_detect_overlay_preview;
   GST_DETECT_DELAY_CLASS (klass)->forget_previews =
       gst_detect_overlay_forget_previews;
@@ -322,8 +272,6 @@ gst_detect_overlay_init (GstDetectOverlay *self)
   self->cpu = det_cpu_device_open (1);
   self->drawing = det_drawing_new ();
   self->annotator = det_annotator_new (self->cpu);
-  self->privacy = det_privacy_new ();
-  self->leads = det_leads_new ();
-  self->previewed = det_results_new ();
+  self->hider = gst_detect_hider_new (GST_DETECT_DELAY (self));
   gst_detect_init_properties (self);
 }

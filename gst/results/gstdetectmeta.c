@@ -1,5 +1,7 @@
 #include "gst/results/gstdetectmeta.h"
 
+#include "gst/results/gstdetectwitness.h"
+
 /* Nothing in the meta depends on the frame's size, so every transform copies.
  * GStreamer 1.22.0's own copy is tied to the old buffer's reference count. */
 static gboolean
@@ -30,6 +32,7 @@ gst_detect_results_register (void)
   if (!gst_meta_get_info (GST_DETECT_META_NAME))
     gst_meta_register_custom (
         GST_DETECT_META_NAME, no_tags, transform, NULL, NULL);
+  gst_detect_witness_register ();
 }
 
 gboolean

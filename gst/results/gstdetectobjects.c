@@ -4,6 +4,7 @@
 
 #include "gst/results/gstdetectanalytics.h"
 #include "gst/results/gstdetectextras.h"
+#include "gst/results/gstdetectfindings.h"
 #include "gst/results/gstdetectmeta.h"
 #include "gst/results/gstdetectresults.h"
 
@@ -208,6 +209,7 @@ store (Inventory *inventory, GstBuffer *buffer, const GstVideoInfo *info,
     GstStructure *meta)
 {
   gst_detect_inventory_mend_parents (inventory);
+  gst_detect_findings_store (inventory, buffer, info);
   store_rois (inventory, buffer, info);
   store_analytics (inventory, buffer, meta);
   store_details (inventory, meta);

@@ -30,16 +30,6 @@ read_objects (GstBuffer *buffer, const GstVideoInfo *info, GArray *objects)
     g_array_append_val (objects, entry_at (&inventory, i)->object);
 }
 
-void
-gst_detect_results_grow_to_detections (GstBuffer *buffer, GArray *objects)
-{
-  g_auto (Inventory) inventory = gst_detect_inventory_take (buffer);
-
-  for (guint i = 0; i < objects->len; i++)
-    g_array_index (objects, DetObject, i).box =
-        gst_detect_entry_get_cover (entry_at (&inventory, i));
-}
-
 static void
 read_searched (const GstStructure *meta, DetResults *results)
 {
@@ -51,8 +41,8 @@ read_searched (const GstStructure *meta, DetResults *results)
   gst_structure_get_boolean (meta, GST_DETECT_FIELD_SCANNED, &results->scanned);
 }
 
-void
-gst_detect_results_mark_searched (
+static void
+list_as_searched (
     GstBuffer *buffer, const GQuark *labels, guint n_labels, gboolean scanned)
 {
   GstStructure *meta = gst_detect_meta_edit (buffer);
@@ -68,6 +58,24 @@ gst_detect_results_mark_searched (
   if (!scanned || n_earlier == 0)
     gst_structure_set (
         meta, GST_DETECT_FIELD_SCANNED, G_TYPE_BOOLEAN, scanned != FALSE, NULL);
+}
+
+gboolean
+gst_detect_results_add_search (GstBuffer *buffer, const GstVideoInfo *info,
+    const GstDetectAttempt *attempt)
+{
+  list_as_searched (
+      buffer, attempt->labels, attempt->n_labels, !attempt->is_repeated);
+  return gst_detect_evidence_add_search (buffer, info, attempt);
+}
+
+void
+gst_detect_results_mark_searched (
+    GstBuffer *buffer, const GQuark *labels, guint n_labels, gboolean scanned)
+{
+  list_as_searched (buffer, labels, n_labels, scanned);
+  gst_detect_evidence_add_search (buffer, NULL,
+      &(GstDetectAttempt){ .labels = labels, .n_labels = n_labels });
 }
 
 static void

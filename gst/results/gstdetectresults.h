@@ -6,6 +6,7 @@
 #include <gst/video/video.h>
 
 #include "engine/base/results.h"
+#include "gst/results/gstdetectevidence.h"
 #include "gst/results/gstdetectmeta.h"
 
 /* Replaces @results with all that @buffer carries, other detectors' objects
@@ -13,11 +14,11 @@
 void gst_detect_results_read (
     GstBuffer *buffer, const GstVideoInfo *info, DetResults *results);
 
-/* Grows the @objects read from @buffer to hold their detectors' own boxes,
- * which a smoothed box can lag behind. */
-void gst_detect_results_grow_to_detections (GstBuffer *buffer, GArray *objects);
-
-/* Records that a detector for @labels saw the frame, whatever it found. */
+/* Records that a detector saw the frame, whatever it found. Returns whether
+ * hiding can rely on that. */
+gboolean gst_detect_results_add_search (GstBuffer *buffer,
+    const GstVideoInfo *info, const GstDetectAttempt *attempt);
+/* The same for a detector of which no more is known. */
 void gst_detect_results_mark_searched (
     GstBuffer *buffer, const GQuark *labels, guint n_labels, gboolean scanned);
 

@@ -6,6 +6,7 @@ results_deps = [engine_dep, gst_deps, analytics_dep]
 results_dep = declare_dependency(
   link_with: static_library('results', 'gstdetectextras.c', 'gstdetectinventory.c',
     'gstdetectmeta.c', 'gstdetectobjects.c', 'gstdetectresults.c',
+    'gstdetectdebts.c', 'gstdetectevidence.c', 'gstdetectfindings.c', 'gstdetectwitness.c',
     analytics_dep.found() ? 'gstdetectanalytics.c' : 'gstdetectanalytics-absent.c',
     dependencies: results_deps,
     pic: true),

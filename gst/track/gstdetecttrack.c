@@ -170,8 +170,8 @@ install_properties (GObjectClass *klass)
       defaults->smooth);
   GST_DETECT_PROPERTY (boolean, settings.drop_untracked, "drop-untracked",
       "Drop untracked",
-      "Remove boxes that have no track, or none yet. Leave it off before "
-      "an overlay that hides objects",
+      "Remove boxes that have no track, or none yet. An overlay that fails "
+      "closed still hides them",
       defaults->drop_untracked);
 }
 

@@ -8,6 +8,11 @@ foreach name : ['hiding', 'lead']
     executable(name, name + '.c', 'chequer.c', dependencies: [harness_dep, base_dep])}
 endforeach
 
+foreach name : ['failing-closed', 'random-chains']
+  on_any_backend += {'output-' + name:
+    executable(name, name + '.c', 'trial.c', dependencies: harness_dep)}
+endforeach
+
 test('output-detectjson-commas', find_program('with-commas'),
   args: on_any_backend['output-detectjson'],
   env: backend_envs['cpu'], depends: plugin, suite: 'elements', timeout: 300)
