@@ -12,14 +12,13 @@ gst_detect_analytics_count_entries (GstBuffer *buffer)
 }
 
 gint
-gst_detect_analytics_add (
-    GstBuffer *buffer, const DetObject *object, guint n_expected)
+gst_detect_analytics_add (AnalyticsWriter *writer, const DetObject *object)
 {
   return DET_NONE;
 }
 
 void
-gst_detect_analytics_add_track (GstBuffer *buffer, gint id, gint64 track)
+gst_detect_analytics_add_track (AnalyticsWriter *writer, gint id, gint64 track)
 {
 }
 

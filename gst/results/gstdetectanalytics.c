@@ -63,23 +63,30 @@ gst_detect_analytics_count_entries (GstBuffer *buffer)
   return meta ? gst_analytics_relation_get_length (meta) : 0;
 }
 
-gint
-gst_detect_analytics_add (
-    GstBuffer *buffer, const DetObject *object, guint n_expected)
+static GstAnalyticsRelationMeta *
+edit_meta (AnalyticsWriter *writer)
 {
-  GstAnalyticsRelationMeta *meta =
-      gst_buffer_get_analytics_relation_meta (buffer);
+  /* With room for a track each. */
+  gsize n_entries = CLAMP (2 * writer->n_expected, 16, MAX_ENTRIES);
+  GstAnalyticsRelationMetaInitParams sizes = { n_entries,
+    n_entries * ENTRY_BYTES };
+
+  if (!writer->meta)
+    writer->meta =
+        (GstMeta *) gst_buffer_get_analytics_relation_meta (writer->buffer);
+  if (!writer->meta)
+    writer->meta = (GstMeta *) gst_buffer_add_analytics_relation_meta_full (
+        writer->buffer, &sizes);
+  return (GstAnalyticsRelationMeta *) writer->meta;
+}
+
+gint
+gst_detect_analytics_add (AnalyticsWriter *writer, const DetObject *object)
+{
+  GstAnalyticsRelationMeta *meta = edit_meta (writer);
   const DetBox *box = &object->box;
   GstAnalyticsODMtd detection;
 
-  if (!meta) {
-    /* With room for a track each. */
-    gsize n_entries = CLAMP (2 * n_expected, 16, MAX_ENTRIES);
-    GstAnalyticsRelationMetaInitParams sizes = { n_entries,
-      n_entries * ENTRY_BYTES };
-
-    meta = gst_buffer_add_analytics_relation_meta_full (buffer, &sizes);
-  }
   if (gst_analytics_relation_get_length (meta) >= MAX_ENTRIES ||
       !gst_analytics_relation_meta_add_od_mtd (meta, object->label, box->x,
           box->y, box->width, box->height, object->confidence, &detection))
@@ -88,14 +95,13 @@ gst_detect_analytics_add (
 }
 
 void
-gst_detect_analytics_add_track (GstBuffer *buffer, gint id, gint64 track)
+gst_detect_analytics_add_track (AnalyticsWriter *writer, gint id, gint64 track)
 {
-  GstAnalyticsRelationMeta *meta =
-      gst_buffer_get_analytics_relation_meta (buffer);
+  GstAnalyticsRelationMeta *meta = edit_meta (writer);
   GstAnalyticsTrackingMtd tracking;
 
   if (gst_analytics_relation_meta_add_tracking_mtd (
-          meta, track, GST_BUFFER_PTS (buffer), &tracking))
+          meta, track, GST_BUFFER_PTS (writer->buffer), &tracking))
     gst_analytics_relation_meta_set_relation (
         meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, id, tracking.id);
 }

@@ -13,10 +13,18 @@ void gst_detect_analytics_read (GstBuffer *buffer, GArray *detections);
 /* Of all kinds. Their ids run from 0 to below this. */
 guint gst_detect_analytics_count_entries (GstBuffer *buffer);
 
-/* Returns the new entry's id, or DET_NONE. @n_expected sizes a new meta. */
+/* Keeps the meta at hand, since the way to it may lead past every ROI. */
+typedef struct {
+  GstBuffer *buffer;
+  guint n_expected; /* detections, to size a new meta */
+  GstMeta *meta; /* NULL at first */
+} AnalyticsWriter;
+
+/* Returns the new entry's id, or DET_NONE. */
 gint gst_detect_analytics_add (
-    GstBuffer *buffer, const DetObject *object, guint n_expected);
-void gst_detect_analytics_add_track (GstBuffer *buffer, gint id, gint64 track);
+    AnalyticsWriter *writer, const DetObject *object);
+void gst_detect_analytics_add_track (
+    AnalyticsWriter *writer, gint id, gint64 track);
 
 /* GstAnalytics cannot remove or change a single entry. */
 void gst_detect_analytics_remove_all (GstBuffer *buffer);

@@ -142,12 +142,14 @@ read_rois (Inventory *inventory, GstBuffer *buffer, const GstStructure *meta)
   }
 }
 
-/* Some detectors write each object both ways. */
+/* Some detectors write each object both ways, and then in the same order, so
+ * the search among the @n_rois goes on at @next. */
 static Entry *
-find_twin (const Inventory *inventory, const DetObject *object)
+find_twin (const Inventory *inventory, const DetObject *object, guint n_rois,
+    guint *next)
 {
-  for (guint i = 0; i < inventory->entries->len; i++) {
-    Entry *entry = entry_at (inventory, i);
+  for (guint i = 0; i < n_rois; i++) {
+    Entry *entry = entry_at (inventory, (*next)++ % n_rois);
     const DetBox *a = &entry->object.box, *b = &object->box;
 
     if (entry->analytics_id == DET_NONE &&
@@ -170,11 +172,12 @@ pair_entry (Entry *entry, const DetObject *detection)
 }
 
 static void
-add_detection (Inventory *inventory, const DetObject *detection)
+add_detection (
+    Inventory *inventory, const DetObject *detection, guint n_rois, guint *next)
 {
   Entry added = { .object = make_object (detection->label, detection->box),
     .kept = TRUE };
-  Entry *entry = find_twin (inventory, &added.object);
+  Entry *entry = find_twin (inventory, &added.object, n_rois, next);
 
   if (!entry) {
     g_array_append_val (inventory->entries, added);
@@ -218,9 +221,10 @@ read_analytics (
         bsearch (&entry->analytics_id, detections, n_seen ? array->len : 0,
             sizeof *detections, compare_to_object));
   }
-  for (guint i = 0; i < array->len; i++) {
+  for (guint i = 0, n_rois = inventory->entries->len, next = 0; i < array->len;
+       i++) {
     if ((guint) detections[i].id >= n_seen)
-      add_detection (inventory, &detections[i]);
+      add_detection (inventory, &detections[i], n_rois, &next);
   }
 }
 

@@ -152,6 +152,7 @@ static void
 store_analytics (Inventory *inventory, GstBuffer *buffer, GstStructure *meta)
 {
   gboolean anew = inventory->analytics_stale && !inventory->analytics_shared;
+  AnalyticsWriter writer = { buffer, inventory->entries->len, NULL };
   guint n_entries;
 
   if (anew)
@@ -165,14 +166,13 @@ store_analytics (Inventory *inventory, GstBuffer *buffer, GstStructure *meta)
     if (anew || entry->analytics_id == DET_NONE) {
       object.box = (DetBox){ entry->roi->x, entry->roi->y, entry->roi->w,
         entry->roi->h };
-      entry->analytics_id =
-          gst_detect_analytics_add (buffer, &object, inventory->entries->len);
+      entry->analytics_id = gst_detect_analytics_add (&writer, &object);
       entry->analytics_track = DET_NONE;
     }
     if (entry->analytics_id != DET_NONE && object.track != DET_NONE &&
         object.track != entry->analytics_track)
       gst_detect_analytics_add_track (
-          buffer, entry->analytics_id, object.track);
+          &writer, entry->analytics_id, object.track);
   }
 
   n_entries = gst_detect_analytics_count_entries (buffer);
