@@ -153,6 +153,37 @@ on_source_setup (GstElement *decoder, GstElement *source, Feed *self)
         source, "select-stream", G_CALLBACK (on_select_stream), self);
 }
 
+static GstPadProbeReturn
+remove_length (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (info->data) != GST_EVENT_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_event_parse_caps (info->data, &caps);
+
+  g_autoptr (GstCaps) endless = gst_caps_copy (caps);
+  gst_structure_remove_field (gst_caps_get_structure (endless, 0), "npt-stop");
+  gst_event_unref (info->data);
+  info->data = gst_event_new_caps (endless);
+  return GST_PAD_PROBE_OK;
+}
+
+/* A jitter buffer that knows its stream's length sets a timer for the end. In
+ * GStreamer 1.22 that timer fires too early, and can deadlock it for good. The
+ * server says when the stream has ended anyway. */
+static void
+on_element_added (
+    GstBin *pipeline, GstBin *parent, GstElement *element, gpointer data)
+{
+  if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstRtpJitterBuffer")) {
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
+
+    gst_pad_add_probe (
+        pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, remove_length, NULL, NULL);
+  }
+}
+
 static GstElement *
 make_pipeline (Feed *self)
 {
@@ -167,6 +198,8 @@ make_pipeline (Feed *self)
   gst_pipeline_use_clock (GST_PIPELINE (pipeline), clock);
   gst_element_set_start_time (pipeline, GST_CLOCK_TIME_NONE);
   gst_element_set_base_time (pipeline, self->base_time);
+  g_signal_connect (
+      pipeline, "deep-element-added", G_CALLBACK (on_element_added), NULL);
   gpu_lend_context (self->gpu, pipeline);
   return pipeline;
 }
