@@ -160,7 +160,8 @@ static gboolean
 rest (History *self, GTimeSpan span)
 {
   gint64 deadline = g_get_monotonic_time () + span;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   while (
       !self->closing && g_cond_wait_until (&self->wake, &self->lock, deadline))
@@ -285,7 +286,8 @@ history_add_event (History *self, const HistoryEvent *event)
   if (copy->time <= 0 || copy->time > now)
     copy->time = now;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
   if (self->events.length < HISTORY_MAX_QUEUED_EVENTS) {
     g_queue_push_tail (&self->events, copy);
   } else {
@@ -299,7 +301,8 @@ static void
 set_outage (
     History *self, const gchar *camera, const gchar *outage, GTimeSpan since)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   advance_locked (self);
   history_periods_set (self->periods, camera, outage, MAX (since, 0) / 1000);
@@ -321,7 +324,8 @@ history_camera_down (
 HistoryStatus
 history_get_status (History *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   return (HistoryStatus){ self->events.length, self->n_lost,
     g_strdup (self->problem) };

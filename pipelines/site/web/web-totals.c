@@ -68,13 +68,22 @@ add_present_shapes (HistoryTotals *totals, const WebCamera *camera)
   }
 }
 
-/* Lines and zones by name, and then the events that have none. */
+static gint
+rank_of (const HistorySeries *series)
+{
+  if (g_str_equal (series->type, "line-cross"))
+    return 0;
+  if (g_str_has_prefix (series->type, "zone-"))
+    return 1;
+  return g_str_equal (series->type, "loiter") ? 2 : 3;
+}
+
 static gint
 compare_series (gconstpointer first, gconstpointer second)
 {
   const HistorySeries *a = *(HistorySeries **) first;
   const HistorySeries *b = *(HistorySeries **) second;
-  gint order = !*a->name - !*b->name;
+  gint order = rank_of (a) - rank_of (b);
 
   order = order ? order : strcmp (a->name, b->name);
   order = order ? order : strcmp (a->type, b->type);

@@ -88,6 +88,7 @@ function show() {
   const corners = selected ? selected.points.length : 0;
 
   part("editor").hidden = !session;
+  part("saved").hidden = true;
   part("counts").hidden = part("edit").hidden = isEditing();
   part("shape").hidden = !selected || isDrawing;
   part("loiter").hidden = part("remove-corner").hidden = !isZone;
@@ -250,6 +251,7 @@ async function save() {
   try {
     if (hasChanges()) await ask("zones", { camera: session.camera }, makeForm(shapes, session.version));
     closeEditor();
+    part("saved").hidden = false;
   } catch (error) {
     tell(problem, messageOf(error));
     problem.scrollIntoView({ block: "nearest" });

@@ -26,6 +26,7 @@ function putInWords({ type, name, direction, label }) {
     case "loiter": return `${who} loiters in ${name}`;
     case "track-start": return `${who} appeared`;
     case "track-end": return `${who} is gone`;
+    case "tamper": return `Tamper alarm: ${name}`;
     case "outage": return `Not watched. ${name}`;
     default: return [type, name, label].filter(Boolean).join(" ");
   }

@@ -42,14 +42,15 @@ function getSpan() {
 
 /** @param {Series} series */
 function subjectOf({ type, name }) {
-  if (name) return `${type === "line-cross" ? "Line" : "Zone"} ${name}`;
-  return type.startsWith("track-") ? "Tracks" : type;
+  if (type === "line-cross") return `Line ${name}`;
+  if (type.startsWith("zone-") || type === "loiter") return `Zone ${name}`;
+  return type.startsWith("track-") ? "Tracks" : type[0].toUpperCase() + type.slice(1);
 }
 
 function draw() {
   if (!totals) return;
   const series = totals.series.filter((one) => subjectOf(one) === subject.value).map((one) =>
-    ({ title: one.direction || WORDS.get(one.type) || one.type, counts: one.counts }));
+    ({ title: one.direction || WORDS.get(one.type) || one.name || one.type, counts: one.counts }));
   drawChart(totals.buckets, series, getSpan().by === "hour");
 }
 

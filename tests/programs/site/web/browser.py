@@ -100,7 +100,7 @@ class Browser:
 
     def save(self):
         self.click("#save")
-        self.find("#edit")
+        self.find("#saved")
 
     def download_csv(self):
         self.click("#csv")

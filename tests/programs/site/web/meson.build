@@ -8,7 +8,7 @@ web_host = executable('host', 'host.c',
 web_env = test_env + {'WEB_HOST': web_host.full_path(), 'SITE_PROGRAM': site.full_path()}
 
 foreach name, suite : {'access': [], 'answers': [], 'zone_files': [], 'metrics': ['slow'],
-    'page': ['slow']}
+    'page': ['slow'], 'walk_through': ['slow']}
   test('site-web-' + name.replace('_', '-'), python, args: ['-B', files(name + '.py')],
     env: web_env, depends: [plugin, site, web_host], suite: ['programs'] + suite, timeout: 600)
 endforeach
