@@ -149,8 +149,8 @@ add_shrunk_place (DetBox box, DetPoint shrink, const GstVideoInfo *info)
 
   /* The scaler rounds both its borders and the box. */
   return det_box_hull (box,
-      (DetBox){ (gint) x - 1, (gint) y - 1, ceil (box.width * shrink.x) + 4,
-          ceil (box.height * shrink.y) + 4 });
+      (DetBox){ (gint) x - 2, (gint) y - 2, ceil (box.width * shrink.x) + 6,
+          ceil (box.height * shrink.y) + 6 });
 }
 
 static void

@@ -82,6 +82,13 @@ gst_detect_find_shrink (const GstVideoInfo *in, const GstVideoInfo *out)
   return (DetPoint){ fmin (ratio, 1), fmin (1 / ratio, 1) };
 }
 
+/* By how much a converter may move a picture's corner, to a chroma sample. */
+static gint
+find_alignment_error (const GstVideoInfo *info)
+{
+  return (1 << MAX (info->finfo->w_sub[1], info->finfo->h_sub[1])) - 1;
+}
+
 /* A scaler that changes the display aspect ratio does not say whether it has
  * stretched the picture or added borders. */
 static Move
@@ -99,7 +106,8 @@ read_scaling (const GstVideoMetaTransform *scaling)
   return (Move){ from, to,
     { { { x, 0, 0 }, { 0, y, 0 } },
         { { x * shrink.x, 0, left }, { 0, y * shrink.y, top } } },
-    has_borders ? 2 : 1, has_borders ? 1 : 0, FALSE };
+    has_borders ? 2 : 1,
+    has_borders ? 1 + find_alignment_error (scaling->out_info) : 0, FALSE };
 }
 
 #if GST_CHECK_VERSION(1, 28, 0)
@@ -111,6 +119,7 @@ read_matrix (const GstVideoMetaTransformMatrix *given, Move *move)
   *move = (Move){ .from = size_of (given->in_info),
     .to = size_of (given->out_info),
     .n_maps = 1,
+    .slack = (origins[0] | origins[1]) & find_alignment_error (given->out_info),
     .clips = TRUE };
   for (gint i = 0; i < 2; i++) {
     const gfloat *row = given->matrix[i];

@@ -129,6 +129,21 @@ GST_START_TEST (turns_and_crops_move_the_covers_or_hide_all)
 }
 GST_END_TEST;
 
+/* A border of one pixel, which the scaler rounds to none. */
+GST_START_TEST (a_cut_box_is_covered_up_to_a_thin_border)
+{
+  Trial trial = { .seed = 813 };
+
+  trial_run (&trial,
+      text_printf (
+          "%s ! videocrop left=32 right=32 ! videoscale ! "
+          "video/x-raw,width=115,height=150,pixel-aspect-ratio=1/1 ! " HIDER,
+          DETECTOR ("")));
+  assert_equals_string (
+      trial.frames, is_new_gstreamer () ? WITH_BORDERS : WHOLE);
+}
+GST_END_TEST;
+
 static GstPadProbeReturn
 turn_at_fifth_frame (GstPad *pad, GstPadProbeInfo *info, gpointer flip)
 {
@@ -254,6 +269,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, turns_and_crops_move_the_covers_or_hide_all);
   tcase_add_loop_test (tests, a_turn_may_change_while_playing, 0, 2);
   tcase_add_test (tests, every_picture_of_a_compositor_must_be_searched);
+  tcase_add_test (tests, a_cut_box_is_covered_up_to_a_thin_border);
   tcase_add_test (tests, one_missing_box_is_noticed);
   tcase_add_test (tests, what_changes_between_scans_is_hidden);
   tcase_add_test (tests, a_crop_meta_shows_nothing_that_was_not_searched);

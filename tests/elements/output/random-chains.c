@@ -133,7 +133,9 @@ make_harmful_link (Chain *chain)
       return make_compositor (chain);
     default:
       return CHOOSE (chain, "deinterlace mode=interlaced", "videomedian",
-          "vertigotv", "videomixer background=black sink_0::xpos=16",
+          "vertigotv",
+          "videomixer background=black sink_0::xpos=16 ! "
+          "video/x-raw,format=I420",
           "rtpvrawpay ! rtpvrawdepay",
           "videorate ! video/x-raw,framerate=10/1");
   }
@@ -185,7 +187,8 @@ GST_START_TEST (no_target_is_ever_visible)
     GST_INFO ("seed %u: %s", seed, line->str);
     trial_run (&trial, line->str);
     fail_if (strchr (trial.frames, '!') ||
-            (chain.keeps_boxes && strchr (trial.frames, 'W')),
+            (chain.keeps_boxes && trial.warning &&
+                strstr (trial.warning, "whole frames")),
         "seed %u gives %s: %s", seed, trial.frames, line->str);
     /* Some stock elements do not agree on their caps. */
     n_played += !trial.error && *trial.frames;
