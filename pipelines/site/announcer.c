@@ -215,40 +215,6 @@ announcer_withdraw (Announcer *self)
     publish_entity (self, "binary_sensor", "video", NULL);
 }
 
-static gchar *
-find_fault (GstElement *publisher)
-{
-  gchar *fault = NULL;
-
-  g_signal_emit_by_name (publisher, "check-settings", &fault);
-  return fault;
-}
-
-gboolean
-announcer_check (
-    const CameraEntry *entry, GstElement *publisher, GError **error)
-{
-  g_autofree gchar *fault = find_fault (publisher);
-  const gchar *discovery = entry_get (entry, "discovery-prefix", NULL);
-
-  if (!fault && discovery) {
-    g_autofree gchar *topic = entry_make_topic (entry, "/counts");
-    g_autofree gchar *both = g_strconcat (discovery, "/", topic, NULL);
-
-    g_object_set (publisher, "topic", both, NULL);
-    if ((fault = find_fault (publisher))) {
-      g_set_error (error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE,
-          "discovery-prefix and the camera's name must make a topic. %s",
-          fault);
-      return FALSE;
-    }
-  }
-  if (fault)
-    g_set_error_literal (
-        error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE, fault);
-  return fault == NULL;
-}
-
 Announcer *
 announcer_new (const CameraEntry *entry, GstElement *publisher)
 {

@@ -9,10 +9,6 @@
 
 typedef struct Announcer Announcer;
 
-/* Finds what @publisher or the announcer would refuse, without a broker. */
-gboolean announcer_check (
-    const CameraEntry *entry, GstElement *publisher, GError **error);
-
 /* Returns NULL if the camera announces nothing, which the calls below take.
  * @entry and the started @publisher, which may be NULL, must last. */
 Announcer *announcer_new (const CameraEntry *entry, GstElement *publisher);

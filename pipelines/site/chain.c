@@ -3,8 +3,6 @@
 #include "roles.h"
 
 #define QUEUED_FRAMES 4
-/* Models bear pixels that are this much wider than high, or the reverse. */
-#define MAX_STRETCH 1.25
 
 static GstPadProbeReturn
 count_arrival (GstPad *pad, GstPadProbeInfo *info, gpointer data)
@@ -17,44 +15,6 @@ static void
 count_drop (GstElement *queue, Chain *self)
 {
   g_atomic_int_inc (&self->n_dropped);
-}
-
-static GstCaps *
-make_size_caps (gint width, gint height, gint par_n, gint par_d)
-{
-  return gst_caps_new_simple ("video/x-raw", "width", G_TYPE_INT, width,
-      "height", G_TYPE_INT, height, "pixel-aspect-ratio", GST_TYPE_FRACTION,
-      par_n, par_d, NULL);
-}
-
-/* The detectors see a stretched picture in its true shape. It is scaled back
- * after them, so that results are in the camera's own pixels. */
-static GstPadProbeReturn
-follow_shape (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  Chain *self = data;
-  g_autoptr (GstCaps) square = NULL, stored = NULL;
-  GstVideoInfo video;
-  GstCaps *caps;
-
-  if (GST_EVENT_TYPE (info->data) != GST_EVENT_CAPS)
-    return GST_PAD_PROBE_OK;
-  gst_event_parse_caps (info->data, &caps);
-  if (gst_video_info_from_caps (&video, caps) &&
-      gst_caps_features_contains (gst_caps_get_features (caps, 0),
-          GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY)) {
-    gdouble stretch = (gdouble) video.par_n / video.par_d;
-    gint width = (gint) CLAMP (video.width * stretch + 0.5, 1, STILL_MAX_SIDE);
-
-    if (stretch > MAX_STRETCH || stretch < 1 / MAX_STRETCH) {
-      square = make_size_caps (width, video.height, 1, 1);
-      stored =
-          make_size_caps (video.width, video.height, video.par_n, video.par_d);
-    }
-  }
-  g_object_set (self->squarer, "caps", square, NULL);
-  g_object_set (self->restorer, "caps", stored, NULL);
-  return GST_PAD_PROBE_OK;
 }
 
 static void
@@ -156,17 +116,6 @@ append_role (Chain *self, const CameraEntry *entry, const gchar *role, gint gpu,
   return element ? append_element (self, element) : NULL;
 }
 
-/* Frames pass it untouched, in any memory, unless they need it. Returns the
- * filter that says what they need. */
-static GstElement *
-append_converter (Chain *self, GError **error)
-{
-  if (!append_stock (self, "videoconvertscale", error))
-    return NULL;
-  g_object_set (self->last, "add-borders", FALSE, NULL);
-  return append_stock (self, "capsfilter", error);
-}
-
 static gboolean
 append_queue (Chain *self, gboolean live, GError **error)
 {
@@ -183,8 +132,6 @@ append_queue (Chain *self, gboolean live, GError **error)
   }
   self->input = gst_element_get_static_pad (queue, "sink");
   add_probe (self, queue, "sink", GST_PAD_PROBE_TYPE_BUFFER, count_arrival);
-  add_probe (
-      self, queue, "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, follow_shape);
   return TRUE;
 }
 
@@ -206,6 +153,20 @@ append_detectors (
       self->fixed_turn = turn;
   }
   return TRUE;
+}
+
+static gboolean
+append_tracking (
+    Chain *self, const CameraEntry *entry, gint gpu, GError **error)
+{
+  g_autoptr (GstPad) before = gst_element_get_static_pad (self->last, "src");
+
+  if (!append_detectors (self, entry, gpu, error))
+    return FALSE;
+
+  g_autoptr (GstPad) after = gst_element_get_static_pad (self->last, "src");
+  return (self->track = append_role (self, entry, "track", gpu, error)) &&
+      (self->adapter = adapter_new (self->pipeline, before, after, error));
 }
 
 static gboolean
@@ -239,10 +200,7 @@ chain_new (CameraEntry *entry, gint gpu, const ChainHooks *hooks, gpointer data,
   self->fixed_turn = GST_VIDEO_ORIENTATION_AUTO;
   self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   if (append_queue (self, entry->address.live, error) &&
-      (self->squarer = append_converter (self, error)) &&
-      append_detectors (self, entry, gpu, error) &&
-      (self->restorer = append_converter (self, error)) &&
-      (self->track = append_role (self, entry, "track", gpu, error)) &&
+      append_tracking (self, entry, gpu, error) &&
       (self->zones = role_make_element (entry, "zones", gpu, error)) &&
       append_output (self, entry, error))
     return self;
@@ -254,6 +212,7 @@ void
 chain_free (Chain *self)
 {
   gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  g_clear_pointer (&self->adapter, adapter_free);
   gst_clear_object (&self->input);
   gst_clear_object (&self->zones);
   gst_object_unref (self->pipeline);

@@ -1,12 +1,13 @@
 /* What a camera's frames go through:
  *
- *   queue ! convert ! detectors ! detecttrack ! [detectzones] ! detectjson !
+ *   queue ! detectors ! detecttrack ! [detectzones] ! detectjson !
  * sink
  *
  * It outlasts the camera's feeds, so counts and unsent events are kept. */
 
 #pragma once
 
+#include "adapter.h"
 #include "list.h"
 #include "still.h"
 
@@ -27,7 +28,8 @@ typedef struct {
   /*< private >*/
   const ChainHooks *hooks;
   gpointer data;
-  GstElement *last, *squarer, *restorer, *track, *zones, *json;
+  GstElement *last, *track, *zones, *json;
+  Adapter *adapter;
   gboolean is_counting; /* the zones are linked in */
   GstVideoOrientationMethod fixed_turn, tagged_turn;
   Still frame; /* that is being described */

@@ -171,6 +171,30 @@ check_zones (Checker *self, const CameraEntry *entry, GstElement *element,
       (!self->rules->is_strict || check_state_file (entry, error));
 }
 
+static gchar *
+find_fault (GstElement *publisher)
+{
+  gchar *fault = NULL;
+
+  g_signal_emit_by_name (publisher, "check-settings", &fault);
+  return fault;
+}
+
+static gboolean
+check_publisher (const CameraEntry *entry, GstElement *element, GError **error)
+{
+  const gchar *discovery = entry_get (entry, "discovery-prefix", NULL);
+  g_autofree gchar *fault = find_fault (element);
+
+  if (fault)
+    return blame (entry, "mqtt", fault, error);
+  if (!discovery)
+    return TRUE;
+  g_object_set (element, "topic", discovery, NULL);
+  fault = find_fault (element);
+  return !fault || entry_fail (entry, "discovery-prefix", error, "%s", fault);
+}
+
 static gboolean
 passes_video (GstElement *element)
 {
@@ -190,7 +214,6 @@ check_role (Checker *self, const CameraEntry *entry, const gchar *role,
     gboolean runs_here, GError **error)
 {
   g_autoptr (GList) keys = role_list_keys (entry, role);
-  g_autoptr (GError) cause = NULL;
   gboolean is_sink = g_str_equal (role, "mqtt");
 
   /* A camera may turn off a detector or a broker of [defaults]. */
@@ -215,8 +238,7 @@ check_role (Checker *self, const CameraEntry *entry, const gchar *role,
     return TRUE;
 
   if (is_sink)
-    return announcer_check (entry, element, &cause) ||
-        blame (entry, role, cause->message, error);
+    return check_publisher (entry, element, error);
   if (g_str_equal (role, "zones"))
     return check_zones (self, entry, element, error);
   return !is_first_start (self, entry, role) ||
