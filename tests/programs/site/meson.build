@@ -14,5 +14,25 @@ else
   test('site', skip, args: 'built without the examples or libmosquitto', suite: 'programs')
 endif
 
+if with_examples
+  test('site-contexts',
+    executable('contexts', 'contexts.c', 'mock-camera.c', dependencies: site_dep),
+    env: test_env, depends: plugin, suite: 'programs', timeout: 300)
+
+  mock_camera = shared_module('gstmockcamera', 'mock-camera.c', dependencies: gst_deps)
+  with_publisher = 'detectmqttsink' in elements
+  foreach name : ['lists', 'staying-up', 'crowds', 'snapshots'] + (with_publisher ? ['announcing'] : [])
+    test('site-' + name, python, args: ['-B', files(name + '.py')],
+      env: test_env + {
+        'SITE_PROGRAM': site.full_path(),
+        'SITE_MOCK_CAMERA': mock_camera.full_path(),
+        'SITE_HAS_MQTT': with_publisher.to_string(),
+        'SITE_HAS_CNN': (with_cnn and get_option('yunet')).to_string(),
+        'SITE_HAS_SQLITE': sqlite_dep.found().to_string(),
+      },
+      depends: [plugin, site, mock_camera], suite: ['programs', 'slow'], timeout: 600)
+  endforeach
+endif
+
 subdir('history')
 subdir('web')
