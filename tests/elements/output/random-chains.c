@@ -133,10 +133,7 @@ make_harmful_link (Chain *chain)
       return make_compositor (chain);
     default:
       return CHOOSE (chain, "deinterlace mode=interlaced", "videomedian",
-          "vertigotv",
-          "videomixer background=black sink_0::xpos=16 ! "
-          "video/x-raw,format=I420",
-          "rtpvrawpay ! rtpvrawdepay",
+          "vertigotv", "quarktv", "rtpvrawpay ! rtpvrawdepay",
           "videorate ! video/x-raw,framerate=10/1");
   }
 }
