@@ -185,7 +185,8 @@ camera_status_print_rate (CameraStatus *self)
             ", %" G_GUINT64_FORMAT " dropped", self->dropped_frames)
       : NULL;
 
-  self->rate = measure_rate_locked (self, now);
+  self->rate = measure_rate_locked (
+      self, self->state == WEB_CAMERA_ENDED ? self->frame_time : now);
   self->rate_time = now;
   self->frames_at_rate = self->frames;
   console_tell_of (self->entry->name,

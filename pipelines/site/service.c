@@ -288,6 +288,8 @@ serve (Service *self)
     if (self->deadline && self->web && !web_stopper)
       web_stopper = g_thread_new ("web-stop", stop_web, self);
   }
+
+  gboolean is_done = is_at_rest (self);
   roster_print_rates (self->roster, TRUE);
 
   gint64 end = g_get_monotonic_time () + FEED_PATIENCE;
@@ -295,14 +297,15 @@ serve (Service *self)
       (is_serving (self) ||
           (feed_count_stopping () > 0 && g_get_monotonic_time () < end)))
     g_main_context_iteration (NULL, TRUE);
-  return is_at_rest (self) && !is_serving (self) && feed_count_stopping () == 0;
+  return is_done && !is_serving (self) && feed_count_stopping () == 0;
 }
 
 G_GNUC_NORETURN static void
 abandon (Service *self, gboolean ok)
 {
-  guint n_lines = printer_count_waiting (console_get_output ());
+  console_flush ();
 
+  guint n_lines = printer_count_waiting (console_get_output ());
   if (n_lines > 0)
     console_tell (
         "The standard output has not taken the last %u lines", n_lines);

@@ -114,7 +114,7 @@ still_encode (
 {
   g_autofree gchar *elements =
       g_strdup_printf ("%s videoflip video-direction=%d ! jpegenc",
-          annotated ? "detectoverlay !" : "", self->turn);
+          annotated ? "detectoverlay show-landmarks=false !" : "", self->turn);
   g_autoptr (GstSample) jpeg = filter_still (self, max_side, elements, error);
   gpointer data;
   gsize size;

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import running
@@ -26,6 +27,21 @@ class StayingUp(running.Case):
         site.wait_for_more("good")
         self.assertEqual(site.stop(), 0)
         self.assertNotIn("CRITICAL", site.said())
+
+    def test_reconnection_backs_off(self):
+        with socket.create_server(("127.0.0.1", 0)) as camera:
+            camera.settimeout(running.PATIENCE)
+            started = time.monotonic()
+            self.start(f"[camera a]\nuri=rtspt://127.0.0.1:{camera.getsockname()[1]}/\n")
+            for _ in range(4):
+                with camera.accept()[0] as connection:
+                    connection.settimeout(running.PATIENCE)
+                    connection.recv(9999)
+                    connection.sendall(b"RTSP/1.0 404 Not Found\r\nCSeq: 1\r\n\r\n")
+                    while connection.recv(9999):
+                        pass
+            # A slow machine only makes it longer.
+            self.assertGreater(time.monotonic() - started, 0.5 + 1.5 + 3.5)
 
     def test_format_and_shape_may_change(self):
         site = self.start(mocks("changes"))
