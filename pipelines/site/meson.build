@@ -13,3 +13,4 @@ site_dep = declare_dependency(
   dependencies: site_deps)
 
 site = executable('cudadetect-site', 'main.c', dependencies: site_dep, install: true)
+install_man('cudadetect-site.1')
