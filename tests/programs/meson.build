@@ -1,3 +1,4 @@
+subdir('redact')
 subdir('site')
 
 test('track-bench', python,

@@ -82,6 +82,8 @@ class Installed(support.InFolder):
 
         Path("list").write_text("[camera a]\nuri=video.avi\ndetector=cudahaar\n")
         self.assertIn('"face"', run("root/usr/bin/cudadetect-site", "list", env=environment).stdout)
+        self.assertIn("(face)",
+                      run("root/usr/bin/cudadetect-redact", "video.avi", env=environment).stdout)
 
 
 if __name__ == "__main__":

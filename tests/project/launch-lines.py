@@ -71,7 +71,11 @@ def missing_option(text):
     for element in ("cudacnn", "cudahessian", "detectmqttsink", "ioutracker"):
         if element in text and run("gst-inspect-1.0", element, check=False).returncode:
             return element
-    if "cudacnn" in text and "#define HAVE_YUNET" not in (support.BUILD / "config.h").read_text():
+    redacts = "cudadetect-redact" in text
+    if redacts and not (support.BUILD / "pipelines/redact/cudadetect-redact").exists():
+        return "FFmpeg"
+    if (redacts or "cudacnn" in text) and (
+            "#define HAVE_YUNET" not in (support.BUILD / "config.h").read_text()):
         return "yunet"
     return None
 

@@ -8,7 +8,8 @@ parse_line = executable('parse-line', 'parse-line.c', dependencies: gst_deps)
 # These load the plugin into programs that no sanitizer has instrumented.
 test('launch-lines', python, args: files('launch-lines.py'),
   env: test_env + {'PARSE_LINE': parse_line.full_path()},
-  depends: [plugin, parse_line], suite: ['project', 'slow'], timeout: 600)
+  depends: [plugin, parse_line, with_redact ? redact_program : []],
+  suite: ['project', 'slow'], timeout: 600)
 
 test('camera-lines', python, args: files('camera-lines.py'),
   env: test_env, depends: plugin, suite: ['project', 'slow'], timeout: 600)
