@@ -5,7 +5,8 @@
 
 #define OF_CAMERA "camera = (SELECT id FROM cameras WHERE name = ?1)"
 /* So that a camera which has only tracks is not searched for a year back. */
-#define SEARCHED_ROWS "20000"
+#define SEARCHED_EVENTS "20000"
+#define SEARCHED_PERIODS "2000"
 
 /* Walks through the quarters of an hour in UTC, and so needs no local time to
  * exist, or to exist only once. */
@@ -222,15 +223,15 @@ clear_event (gpointer data)
 /* A long outage is several periods, of which the first is its event. */
 static const gchar latest_events[] =
     "SELECT time * 1000, type, name, direction, label, ifnull(track, -1), "
-    "snapshot, id FROM (SELECT * FROM events WHERE " OF_CAMERA
-    " AND time <= ?2 ORDER BY time DESC LIMIT " SEARCHED_ROWS ") "
-    "WHERE ?3 OR type NOT GLOB 'track-*' "
+    "snapshot, id FROM (SELECT * FROM (SELECT * FROM events WHERE " OF_CAMERA
+    " AND time <= ?2 ORDER BY time DESC, id DESC LIMIT " SEARCHED_EVENTS ") "
+    "WHERE ?3 OR type NOT GLOB 'track-*' LIMIT ?4) "
     "UNION ALL "
     "SELECT start * 1000, 'outage', outage, NULL, NULL, -1, NULL, 1e18 FROM "
     "(SELECT start, outage, lag(outage) OVER earlier IS outage AND "
     "lag(stop) OVER earlier IS start AS goes_on FROM "
     "(SELECT * FROM periods WHERE " OF_CAMERA
-    " AND start <= ?2 ORDER BY start DESC LIMIT " SEARCHED_ROWS ") "
+    " AND start <= ?2 ORDER BY start DESC LIMIT " SEARCHED_PERIODS ") "
     "WINDOW earlier AS (ORDER BY start)) "
     "WHERE outage NOT NULL AND NOT goes_on "
     "ORDER BY 1 DESC, 8 DESC LIMIT ?4";

@@ -222,8 +222,7 @@ on_request (SoupServer *server, SoupServerMessage *message, const char *path,
   job->message = g_object_ref (message);
   request->site = &self->site;
   request->path = g_strdup (path);
-  request->query = g_uri_parse_params (
-      query ? query : "", -1, "&", G_URI_PARAMS_WWW_FORM, NULL);
+  request->query = soup_form_decode (query ? query : "");
   request->form = soup_message_body_flatten (
       soup_server_message_get_request_body (message));
 
@@ -233,9 +232,6 @@ on_request (SoupServer *server, SoupServerMessage *message, const char *path,
         g_strdup (find_route ("POST", path) ? "GET, HEAD, POST" : "GET, HEAD");
     web_refuse (request, SOUP_STATUS_METHOD_NOT_ALLOWED, "This path takes %s.",
         request->header_value);
-  } else if (!request->query) {
-    web_refuse (request, SOUP_STATUS_BAD_REQUEST,
-        "The query is not URL-encoded UTF-8.");
   } else if (job->route->pool == WEB_POOL_NONE) {
     job->route->handler (request);
   } else if (self->n_jobs[job->route->pool] < MAX_WAITING_JOBS &&

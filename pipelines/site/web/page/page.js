@@ -20,7 +20,7 @@ function show() {
   part("overview").hidden = Boolean(camera);
   part("camera").hidden = !camera;
   part("back").hidden = cameras.length === 1;
-  showOverview(cameras);
+  if (!camera) showOverview(cameras);
   showCamera(camera);
 }
 

@@ -85,7 +85,8 @@ class Access(Served):
         self.assertEqual(self.ask("/healthz", "HEAD").status, 200)
         self.assertEqual(self.ask("/metrics", "DELETE").status, 405)
         self.assertEqual(self.ask("/cameras.ini").status, 404)
-        self.assertEqual(self.ask("/api/picture?camera=%ff").status, 400)
+        self.assertEqual(self.ask("/api/picture?camera=%ff").status, 404)
+        self.get("/api/zones?&camera=gate&")
         self.assertEqual(self.get("/healthz", headers={"Range": "bytes=0-0,0-1"}), "ok\n")
         host = b" HTTP/1.1\r\nHost: localhost\r\n"
         for request, statuses in [
