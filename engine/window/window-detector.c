@@ -1,20 +1,25 @@
 /* Plans which windows to scan, has a back end scan them, and groups the hits
  * into objects. */
 
+#include "engine/window/window-detector.h"
+
 #include "engine/base/arrays.h"
 #include "engine/base/box.h"
 #include "engine/base/log.h"
+#include "engine/window/footing.h"
 #include "engine/window/gate.h"
 #include "engine/window/group.h"
 #include "engine/window/hits.h"
 #include "engine/window/masking.h"
 #include "engine/window/plan.h"
+#include "engine/window/surveyor.h"
 
 typedef struct {
   DetDetector parent;
   const DetWindowModel *model;
   DetScanner *scanner;
   DetGate *gate;
+  DetSurveyor *surveyor;
 
   /* Of the thread that submits. */
   DetPlan plan; /* its serial is 0 while it is out of date */
@@ -24,6 +29,9 @@ typedef struct {
   guint64 last_serial;
   DetCover *cover;
   GArray *selected; /* DetPatch: what the mask or the gate leave of a plan */
+  DetPlan narrow_plan; /* what a perspective leaves of it; likewise */
+  DetPerspective planned_perspective;
+  gboolean gate_overruled; /* a perspective has cut from what it selected */
 
   /* Of the thread that collects. */
   GArray *hits, *spare_hits, *groups;
@@ -34,6 +42,8 @@ typedef struct {
   DetSearch parent;
   DetPlan plan;
   GArray *level_map; /* for the motion gate */
+  DetSurvey survey;
+  gboolean ruled_out;
   DetScan *scan;
   gboolean in_flight;
 } WindowSearch;
@@ -64,6 +74,7 @@ follow_settings (
     det_mask_ref (planned->mask);
   self->plan.serial = 0;
   det_gate_reset (self->gate);
+  det_surveyor_restart (self->surveyor);
   return TRUE;
 }
 
@@ -77,7 +88,7 @@ update_plan (WindowDetector *self, const DetSearch *search, GError **error)
       det_array_equal (self->planned_areas, search->areas))
     return TRUE;
 
-  self->plan.serial = 0;
+  self->plan.serial = self->narrow_plan.serial = 0;
   if (!det_plan_build (&self->plan, self->model, settings, search->size,
           search->areas, error))
     return FALSE;
@@ -100,13 +111,62 @@ update_plan (WindowDetector *self, const DetSearch *search, GError **error)
   return TRUE;
 }
 
+static DetFooting
+footing_of (const WindowDetector *self, const WindowSearch *search)
+{
+  return (DetFooting){ &search->survey.perspective, self->model,
+    settings_of (search) };
+}
+
+static DetSurvey
+begin_survey (WindowDetector *self, const DetWindowSettings *settings)
+{
+  gboolean is_given = settings->perspective_mode == DET_PERSPECTIVE_GIVEN;
+
+  if (settings->perspective_mode == DET_PERSPECTIVE_AUTO)
+    return det_surveyor_begin (self->surveyor);
+  return (DetSurvey){ .narrow = is_given,
+    .trusted = is_given,
+    .perspective = settings->perspective };
+}
+
+static const DetPlan *
+narrow_plan (WindowDetector *self, const WindowSearch *search)
+{
+  DetFooting footing = footing_of (self, search);
+
+  if (self->narrow_plan.serial != 0 &&
+      det_perspective_equal (&self->planned_perspective, footing.perspective))
+    return &self->narrow_plan;
+
+  /* The gate has passed over what an earlier perspective ruled out. */
+  if (self->gate_overruled &&
+      !det_perspective_equal (&self->planned_perspective, footing.perspective))
+    det_gate_reset (self->gate);
+  det_plan_copy (&self->narrow_plan, &self->plan);
+  det_footing_trim (&footing, &self->plan, self->narrow_plan.patches);
+  self->narrow_plan.serial = ++self->last_serial;
+  self->planned_perspective = *footing.perspective;
+  return &self->narrow_plan;
+}
+
+/* The gate keeps its accounts on the whole plan. */
 static gboolean
 apply_gate (WindowDetector *self, WindowSearch *search, GError **error)
 {
+  DetFooting footing = footing_of (self, search);
+
   if (!det_gate_select (self->gate, search->parent.frame, &self->plan,
           self->selected, search->level_map, error))
     return FALSE;
 
+  if (search->survey.narrow) {
+    self->gate_overruled |=
+        det_footing_trim (&footing, &self->plan, self->selected);
+  } else if (self->gate_overruled) {
+    det_array_assign (self->selected, self->plan.patches);
+    self->gate_overruled = FALSE;
+  }
   if (!det_array_equal (search->plan.patches, self->selected)) {
     det_array_assign (search->plan.patches, self->selected);
     search->plan.serial = ++self->last_serial;
@@ -121,8 +181,14 @@ start_scan (WindowDetector *self, WindowSearch *search, GError **error)
       !update_plan (self, &search->parent, error))
     return FALSE;
 
-  if (search->plan.serial != self->plan.serial)
-    det_plan_copy (&search->plan, &self->plan);
+  search->survey = begin_survey (self, settings_of (search));
+
+  const DetPlan *plan =
+      search->survey.narrow ? narrow_plan (self, search) : &self->plan;
+
+  search->ruled_out = plan->patches->len == 0 && self->plan.patches->len > 0;
+  if (search->plan.serial != plan->serial)
+    det_plan_copy (&search->plan, plan);
   if (search->parent.settings->motion_gate && !apply_gate (self, search, error))
     return FALSE;
 
@@ -201,6 +267,29 @@ group_hits (WindowDetector *self, const WindowSearch *search, GArray *objects)
   }
 }
 
+/* A scan that checks a perspective reports the same as the others, unless it
+ * finds fault with it. */
+static gboolean
+find_objects (
+    WindowDetector *self, WindowSearch *search, GArray *objects, GError **error)
+{
+  DetFooting footing = footing_of (self, search);
+
+  if (search->survey.narrow)
+    det_footing_filter (&footing, &search->plan, self->hits);
+  group_hits (self, search, objects);
+  if (settings_of (search)->perspective_mode != DET_PERSPECTIVE_AUTO)
+    return TRUE;
+  if (!det_surveyor_finish (
+          self->surveyor, &search->survey, &search->parent, objects, error))
+    return FALSE;
+  if (!search->survey.narrow && search->survey.trusted) {
+    det_footing_filter (&footing, &search->plan, self->hits);
+    group_hits (self, search, g_array_set_size (objects, 0));
+  }
+  return TRUE;
+}
+
 static guint
 count_reused_levels (const DetPlan *plan, const DetFrame *frame)
 {
@@ -233,14 +322,30 @@ collect (
 
   if (search->settings->motion_gate)
     det_gate_merge (self->gate, own->plan.patches, own->level_map, self->hits);
-  if (ok)
-    group_hits (self, own, objects);
-  else
+  ok = ok && find_objects (self, own, objects, error);
+  if (!ok)
     det_gate_reset (self->gate);
 
   *report = (DetSearchReport){ det_plan_count_windows (&own->plan),
     self->hits->len, count_reused_levels (&own->plan, search->frame) };
   return ok;
+}
+
+const DetPerspective *
+det_window_search_get_learnt (const DetSearch *search)
+{
+  const DetSurvey *survey = &((const WindowSearch *) search)->survey;
+
+  return survey->known ? &survey->perspective : NULL;
+}
+
+gboolean
+det_window_search_is_ruled_out (const DetSearch *search)
+{
+  const WindowSearch *own = (const WindowSearch *) search;
+
+  return own->ruled_out && !own->survey.known &&
+      g_array_index (search->parents, gint, 0) == DET_NONE;
 }
 
 static DetSearch *
@@ -296,7 +401,9 @@ clear (DetDetector *detector)
 
   self->scanner->ops->free (self->scanner);
   det_gate_free (self->gate);
+  det_surveyor_free (self->surveyor);
   det_plan_clear (&self->plan);
+  det_plan_clear (&self->narrow_plan);
   g_clear_pointer (&self->planned_settings.parent.mask, det_mask_unref);
   g_array_unref (self->planned_areas);
   det_cover_free (self->cover);
@@ -324,8 +431,10 @@ det_window_detector_new (
   self->model = DET_WINDOW_MODEL (model);
   self->scanner = scanner;
   self->gate = det_gate_new (self->model);
+  self->surveyor = det_surveyor_new (max_in_flight);
 
   det_plan_init (&self->plan);
+  det_plan_init (&self->narrow_plan);
   self->planned_settings = det_window_settings_for_model (self->model);
   self->planned_areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
   self->cover = det_cover_new (self->model->window);

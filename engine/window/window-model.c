@@ -42,6 +42,8 @@ det_window_settings_equal (
       a->upscale == b->upscale && a->margin_x == b->margin_x &&
       a->margin_y == b->margin_y && a->hit_threshold == b->hit_threshold &&
       a->stride == b->stride && a->padding == b->padding &&
+      a->perspective_mode == b->perspective_mode &&
+      det_perspective_equal (&a->perspective, &b->perspective) &&
       a->parent.mask == b->parent.mask &&
       a->parent.motion_gate == b->parent.motion_gate;
 }

@@ -6,6 +6,7 @@
 
 #include "engine/base/limits.h"
 #include "engine/detect/detector.h"
+#include "engine/window/perspective.h"
 
 typedef struct DetPlanner DetPlanner;
 
@@ -41,6 +42,8 @@ typedef struct {
   guint min_neighbors; /* 0 gives raw hits */
   gdouble upscale;
   gdouble margin_x, margin_y; /* cut off each side, in fractions of a box */
+  DetPerspectiveMode perspective_mode;
+  DetPerspective perspective; /* if it is given */
   /* Only kinds that give each window a score read these. */
   gdouble hit_threshold;
   guint stride, padding;

@@ -219,8 +219,11 @@ gst_detect_detector_finish (GstDetectFilter *self, GstDetectJob *job)
   const DetectorJob *own = (const DetectorJob *) job;
   const GstDetectSetup *setup = own->setup;
   GArray *objects = private_of (self)->objects;
+  GstDetectDetectorClass *klass = GST_DETECT_DETECTOR_GET_CLASS (self);
 
   announce_orientation (self, setup->orientation);
+  if (job->needs && klass->searched)
+    klass->searched (GST_DETECT_DETECTOR (self), own->searches.of_view[0]);
   /* Ids last for one frame, so repeated objects need this frame's parents. */
   if (setup->within && !job->needs)
     gst_detect_relink_objects (objects, own->parents);
@@ -336,8 +339,9 @@ gst_detect_detector_start (GstBaseTransform *self)
   return FALSE;
 }
 
-static void
-set_option (gpointer self, GParamSpec *pspec, const GValue *value)
+void
+gst_detect_detector_set_option (
+    gpointer self, GParamSpec *pspec, const GValue *value)
 {
   GstDetectDetectorPrivate *priv = private_of (self);
 
@@ -352,8 +356,8 @@ set_option (gpointer self, GParamSpec *pspec, const GValue *value)
   GST_OBJECT_UNLOCK (self);
 }
 
-static void
-get_option (gpointer self, GParamSpec *pspec, GValue *value)
+void
+gst_detect_detector_get_option (gpointer self, GParamSpec *pspec, GValue *value)
 {
   const GValue *waiting =
       gst_detect_changes_find (&private_of (self)->changes, pspec);
@@ -457,7 +461,8 @@ gst_detect_detector_class_init (GstDetectDetectorClass *klass)
   object_class->dispatch_properties_changed =
       gst_detect_detector_dispatch_properties_changed;
   object_class->finalize = gst_detect_detector_finalize;
-  gst_detect_set_accessors (klass, set_option, get_option);
+  gst_detect_set_accessors (
+      klass, gst_detect_detector_set_option, gst_detect_detector_get_option);
   gst_detect_options_add_properties (klass, FIELD (options));
 
   transform_class->start = gst_detect_detector_start;

@@ -14,21 +14,20 @@
  */
 
 #include "engine/cascade/cascade-model.h"
-#include "gst/detect/gstdetectdetector.h"
 #include "gst/detect/gstdetectwindows.h"
 
 #define FIELD(name) G_STRUCT_OFFSET (GstDetectHaar, name)
 
 G_DECLARE_FINAL_TYPE (
-    GstDetectHaar, gst_detect_haar, GST, DETECT_HAAR, GstDetectDetector)
+    GstDetectHaar, gst_detect_haar, GST, DETECT_HAAR, GstDetectWindows)
 
 struct _GstDetectHaar {
-  GstDetectDetector parent;
+  GstDetectWindows parent;
 
   DetWindowSettings settings;
 };
 
-G_DEFINE_TYPE (GstDetectHaar, gst_detect_haar, GST_TYPE_DETECT_DETECTOR)
+G_DEFINE_TYPE (GstDetectHaar, gst_detect_haar, GST_TYPE_DETECT_WINDOWS)
 GST_ELEMENT_REGISTER_DEFINE (
     cudahaar, "cudahaar", GST_RANK_NONE, gst_detect_haar_get_type ());
 
@@ -37,7 +36,7 @@ make_settings (gpointer element, const DetModel *model, GError **error)
 {
   const GstDetectHaar *self = element;
 
-  return g_memdup2 (&self->settings, sizeof self->settings);
+  return gst_detect_windows_make_settings (element, self->settings, error);
 }
 
 static void
@@ -47,7 +46,7 @@ gst_detect_haar_class_init (GstDetectHaarClass *klass)
       "Filter/Analyzer/Video",
       "Finds faces and other objects with a Haar or LBP cascade");
 
-  klass->parent_class.recipe =
+  GST_DETECT_DETECTOR_CLASS (klass)->recipe =
       (GstDetectRecipe){ DET_MODEL_CASCADE, 0, make_settings };
   gst_detect_add_window_properties (klass, FIELD (settings), &det_cascade_kind);
   gst_detect_detector_add_model_properties (klass,

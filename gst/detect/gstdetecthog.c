@@ -15,7 +15,6 @@
  */
 
 #include "engine/hog/hog-model.h"
-#include "gst/detect/gstdetectdetector.h"
 #include "gst/detect/gstdetectwindows.h"
 
 #define FIELD(name) G_STRUCT_OFFSET (GstDetectHog, name)
@@ -28,17 +27,17 @@ typedef enum {
 } Boxes;
 
 G_DECLARE_FINAL_TYPE (
-    GstDetectHog, gst_detect_hog, GST, DETECT_HOG, GstDetectDetector)
+    GstDetectHog, gst_detect_hog, GST, DETECT_HOG, GstDetectWindows)
 
 struct _GstDetectHog {
-  GstDetectDetector parent;
+  GstDetectWindows parent;
 
   DetWindowSettings settings; /* a negative margin is the model's own */
   DetHogHints hints;
   Boxes boxes;
 };
 
-G_DEFINE_TYPE (GstDetectHog, gst_detect_hog, GST_TYPE_DETECT_DETECTOR)
+G_DEFINE_TYPE (GstDetectHog, gst_detect_hog, GST_TYPE_DETECT_WINDOWS)
 GST_ELEMENT_REGISTER_DEFINE (
     cudahog, "cudahog", GST_RANK_NONE, gst_detect_hog_get_type ());
 
@@ -60,7 +59,7 @@ make_settings (gpointer element, const DetModel *model, GError **error)
       self->boxes, settings.margin_x, DET_WINDOW_MODEL (model)->margin_x);
   settings.margin_y = choose_margin (
       self->boxes, settings.margin_y, DET_WINDOW_MODEL (model)->margin_y);
-  return g_memdup2 (&settings, sizeof settings);
+  return gst_detect_windows_make_settings (element, settings, error);
 }
 
 static void
@@ -119,7 +118,7 @@ gst_detect_hog_class_init (GstDetectHogClass *klass)
       "Filter/Analyzer/Video",
       "Finds people and other objects with HOG and a linear SVM");
 
-  klass->parent_class.recipe =
+  GST_DETECT_DETECTOR_CLASS (klass)->recipe =
       (GstDetectRecipe){ DET_MODEL_HOG, FIELD (hints), make_settings };
   install_model (G_OBJECT_CLASS (klass));
   gst_detect_add_window_properties (klass, FIELD (settings), &det_hog_kind);

@@ -1,5 +1,5 @@
 foreach name : ['bad-settings', 'scan-settings', 'live-changes', 'parents', 'bus-messages',
-    'cudapyramid', 'sharing', 'orientation']
+    'cudapyramid', 'sharing', 'orientation', 'perspective']
   on_each_backend += {'detect-' + name: executable(name, name + '.c', dependencies: harness_dep)}
 endforeach
 

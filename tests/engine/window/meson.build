@@ -16,6 +16,13 @@ foreach backend, env : backend_envs
     env: env, suite: ['engine', 'sweep', backend], timeout: 300)
 endforeach
 
+scan_perspective = executable('scan-perspective', 'perspective.c',
+  dependencies: scan_scene_dep)
+foreach backend, env : backend_envs
+  test('scan-perspective-' + backend, scan_perspective,
+    env: env, suite: ['engine', 'sweep', backend], timeout: 300)
+endforeach
+
 scan_program = executable('scan', 'scan.c', dependencies: scan_scene_dep)
 foreach comparison : ['packaged', 'cut', 'made-up', 'users-cascades', 'hog',
     'hog-geometries', 'users-hog', 'upscale', 'parents']
