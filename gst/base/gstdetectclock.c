@@ -21,7 +21,7 @@
 #define TELLING_PACE 0.75
 
 /* Larger values are garbage, and would overflow. */
-#define MAX_PTS (G_MAXINT64 / 2)
+#define MAX_PTS (G_GINT64_CONSTANT (1) << 62)
 #define MAX_DURATION (24 * 3600 * GST_SECOND)
 
 /* What is known of the frame in hand. */
@@ -242,7 +242,7 @@ gst_detect_clock_tick (GstDetectClock *self, const GstSegment *segment,
   GstClockTimeDiff step;
 
   stamps->n_frames++;
-  if (pts <= MAX_PTS) {
+  if (pts < MAX_PTS) {
     arrival.stamp = segment->rate < 0 ? -(gint64) pts : (gint64) pts;
     step = follow_stamp (stamps, &arrival, &tick);
     stamps->previous = arrival.stamp;

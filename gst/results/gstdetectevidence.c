@@ -194,7 +194,7 @@ gst_detect_evidence_complete (GstBuffer *buffer, const GstVideoInfo *info,
       .label = finding->label,
       .box = gst_detect_finding_get_box (finding) };
 
-    if (object && goes_by (object, finding->label))
+    if (entry && goes_by (object, finding->label))
       object->box = det_box_hull (object->box, removed.box);
     else if (with_removed && !finding->predicted)
       g_array_append_val (objects, removed);

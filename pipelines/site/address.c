@@ -39,7 +39,7 @@ split_login (Address *self, GError **error)
   gchar *colon = memchr (start, ':', at - start);
   self->user = unescape (start, colon ? colon : at);
   self->password = unescape (colon ? colon + 1 : at, at);
-  memmove (start, at + 1, strlen (at));
+  memmove (start, at + 1, strlen (at + 1) + 1);
   return TRUE;
 }
 

@@ -53,11 +53,11 @@ test_format (gconstpointer data)
     DetPicture stored = { .format = named->format,
       .width = sizes[i].width,
       .height = sizes[i].height };
-    g_autofree guint8 *source = give_planes (&stored);
+    G_GNUC_UNUSED g_autofree guint8 *source = give_planes (&stored);
 
     for (DetOrientation turn = 0; turn < DET_N_ORIENTATIONS; turn++) {
       DetConversion plan = det_conversion_plan (&stored, turn, NULL, TRUE);
-      g_autofree guint8 *target = give_planes (&plan.target);
+      G_GNUC_UNUSED g_autofree guint8 *target = give_planes (&plan.target);
 
       device->ops->convert (device, &plan, &stored);
       for (gint c = 0; c < MIN (named->format.n_components, 3); c++)

@@ -6,7 +6,7 @@
  *   hangs-at-stop  ends its stream after two frames, and never stops
  *   bad-format     sends raw video that no element reads
  *   changes        has another format and shape every three frames
- *   too-large      sends, at its first start only, a frame that detectors refuse
+ *   too-large      sends, at its first start, a frame that detectors refuse
  */
 
 #pragma once
