@@ -85,9 +85,10 @@ GST_START_TEST (errors_do_not_add_up)
 
   for (gint i = 0; i < 600; i++) {
     gint64 error = patterns[__i__].errors[i % 6] * PERIOD / 100;
+    gint64 tolerance = 1 + patterns[__i__].tolerance * PERIOD / 100;
 
-    assert_near (feed (&stream, HOUR + i * PERIOD + error), i * PERIOD,
-        1 + patterns[__i__].tolerance * PERIOD / 100);
+    assert_near (
+        feed (&stream, HOUR + i * PERIOD + error), i * PERIOD, tolerance);
   }
   assert_equals_int (stream.n_afresh, 1);
 }
