@@ -271,6 +271,7 @@ close_service (Service *self)
   recorder_close_history (&self->recorder);
   g_clear_pointer (&self->roster, roster_free);
   g_clear_pointer (&self->recorder.snapshots, snapshots_free);
+  g_rw_lock_clear (&self->recorder.lock);
   g_clear_pointer (&self->gpus, g_ptr_array_unref);
 }
 
@@ -323,6 +324,7 @@ service_run (const SiteOptions *options, GError **error)
   Service self = { .options = options };
   g_auto (LoadedList) list = { 0 };
 
+  g_rw_lock_init (&self.recorder.lock);
   /* The first list may take a while, and is about to be read anyway. */
   signal (SIGHUP, SIG_IGN);
   gboolean ok =
