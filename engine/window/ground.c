@@ -20,10 +20,10 @@ static const gdouble LEVER_ERROR = 0.03;
 #define FITTING_ROUNDS 3
 
 void
-det_ground_add (DetGround *ground, DetPlace place)
+det_ground_add (DetGround *ground, DetStance place)
 {
   for (guint i = 0; i < ground->n_places; i++) {
-    const DetPlace *known = &ground->places[i];
+    const DetStance *known = &ground->places[i];
 
     if (fabs (known->height - place.height) < SAME_HEIGHT * place.height &&
         hypot (known->column - place.column, known->row - place.row) <
@@ -36,7 +36,7 @@ det_ground_add (DetGround *ground, DetPlace place)
 }
 
 gboolean
-det_place_agrees (DetPlace place, const DetPerspective *perspective)
+det_place_agrees (DetStance place, const DetPerspective *perspective)
 {
   return det_perspective_allows (perspective, place.row, place.height);
 }
@@ -51,7 +51,7 @@ fit_line (
   gdouble top = INFINITY, bottom = -INFINITY;
 
   for (guint i = 0; i < ground->n_places; i++) {
-    DetPlace place = ground->places[i];
+    DetStance place = ground->places[i];
     gdouble weight = 1 / (place.height * place.height);
 
     if (earlier && !det_place_agrees (place, earlier))
@@ -96,7 +96,7 @@ det_ground_fit (const DetGround *ground, DetPerspective *perspective)
       return FALSE;
   }
   for (guint i = 0; i < ground->n_places; i++) {
-    DetPlace place = ground->places[i];
+    DetStance place = ground->places[i];
     gdouble usual = det_perspective_height_at (perspective, place.row);
 
     if (det_place_agrees (place, perspective)) {

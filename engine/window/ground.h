@@ -10,20 +10,20 @@
 typedef struct {
   gdouble column, row; /* of the feet */
   gdouble height;
-} DetPlace;
+} DetStance;
 
 /* Starts as zeros. */
 typedef struct {
-  DetPlace places[DET_GROUND_MAX_PLACES]; /* a ring of the latest */
+  DetStance places[DET_GROUND_MAX_PLACES]; /* a ring of the latest */
   guint n_places, next;
 } DetGround;
 
 /* Passes over a place that it has already: an object that stands still says
  * nothing new. */
-void det_ground_add (DetGround *ground, DetPlace place);
+void det_ground_add (DetGround *ground, DetStance place);
 
 /* Returns FALSE unless there are enough places, and nearly all of them agree.
  */
 gboolean det_ground_fit (const DetGround *ground, DetPerspective *perspective);
 
-gboolean det_place_agrees (DetPlace place, const DetPerspective *perspective);
+gboolean det_place_agrees (DetStance place, const DetPerspective *perspective);

@@ -47,7 +47,7 @@ struct DetSurveyor {
   DetBackdrop backdrop;
   Knowledge knowledge;
   guint pause, n_trusted;
-  GArray *places; /* DetPlace: the confident objects of the last scan */
+  GArray *places; /* DetStance: the confident objects of the last scan */
 };
 
 DetSurveyor *
@@ -58,7 +58,7 @@ det_surveyor_new (guint max_in_flight)
   self->lag = CLAMP (max_in_flight, LEAST_LAG, DET_MAX_IN_FLIGHT);
   g_mutex_init (&self->lock);
   det_backdrop_init (&self->backdrop);
-  self->places = g_array_new (FALSE, FALSE, sizeof (DetPlace));
+  self->places = g_array_new (FALSE, FALSE, sizeof (DetStance));
   det_surveyor_restart (self);
   return self;
 }
@@ -95,13 +95,13 @@ det_surveyor_begin (DetSurveyor *self)
 }
 
 static gboolean
-find_place (const DetSearch *search, const DetObject *object, DetPlace *place)
+find_place (const DetSearch *search, const DetObject *object, DetStance *place)
 {
   const DetBox *box = &object->box;
   const DetMask *mask = search->settings->mask;
   gdouble unit = search->size.height, column = box->x + box->width / 2.0;
 
-  *place = (DetPlace){ column / unit, (box->y + box->height) / unit,
+  *place = (DetStance){ column / unit, (box->y + box->height) / unit,
     box->height / unit };
   return object->confidence >=
       fmax (LEAST_CONFIDENCE, search->settings->min_confidence) &&
@@ -114,7 +114,7 @@ find_place (const DetSearch *search, const DetObject *object, DetPlace *place)
 static void
 find_places (const DetSearch *search, const GArray *objects, GArray *places)
 {
-  DetPlace place;
+  DetStance place;
 
   g_array_set_size (places, 0);
   for (guint i = 0; i < objects->len; i++) {
@@ -133,7 +133,7 @@ static gboolean
 any_disagrees (const GArray *places, const DetPerspective *perspective)
 {
   for (guint i = 0; i < places->len; i++) {
-    if (!det_place_agrees (g_array_index (places, DetPlace, i), perspective))
+    if (!det_place_agrees (g_array_index (places, DetStance, i), perspective))
       return TRUE;
   }
   return FALSE;
@@ -211,7 +211,7 @@ det_surveyor_finish (DetSurveyor *self, DetSurvey *survey,
   }
   for (guint i = 0; i < self->places->len; i++)
     det_ground_add (
-        &self->knowledge.ground, g_array_index (self->places, DetPlace, i));
+        &self->knowledge.ground, g_array_index (self->places, DetStance, i));
   /* Only a whole scan can bear a perspective out. */
   if (!survey->narrow) {
     learn (self);

@@ -9,7 +9,8 @@ static guint
 count_drawn (Harness *h, GstBuffer *buffer, DetBox box)
 {
   const GstVideoInfo *info = &h->info;
-  guint8 ground = WALK_GROUND;
+  const guint8 ground[] = { WALK_GROUND, WALK_GROUND };
+  gsize sample_size = GST_VIDEO_INFO_COMP_DEPTH (info, 0) > 8 ? 2 : 1;
   guint count = 0;
 
   for (gint y = box.y; y < box.y + box.height; y++)
@@ -17,7 +18,7 @@ count_drawn (Harness *h, GstBuffer *buffer, DetBox box)
       count += gst_buffer_memcmp (buffer,
                    GST_VIDEO_INFO_COMP_OFFSET (info, 0) + y * info->stride[0] +
                        x * GST_VIDEO_INFO_COMP_PSTRIDE (info, 0),
-                   &ground, 1) != 0;
+                   ground, sample_size) != 0;
   return count;
 }
 

@@ -94,7 +94,7 @@ set_up (Camera *camera, gconstpointer kind)
   *camera = (Camera){ .model = scene_model_new (kind),
     .random = g_rand_new_with_seed (1) };
   camera->settings = det_window_settings_for_model (camera->model);
-  camera->settings.scale_factor = 1.05;
+  camera->settings.scale_factor = kind == DET_MODEL_HOG ? 1.1 : 1.05;
   camera->settings.min_neighbors = 1;
   camera->settings.parent.max_size = (DetSize){ 70, 70 };
   camera->settings.stride = 3;
