@@ -32,6 +32,7 @@ differs (guint8 *usual, const guint8 *means, guint n_cells)
   gint64 total = 0;
   guint n_changed = 0;
 
+  g_assert (n_cells > 0);
   for (guint i = 0; i < n_cells; i++)
     total += means[i] - usual[i];
 
