@@ -31,6 +31,15 @@ on_message (struct mosquitto *client, void *data,
           (const gchar *) message->payload));
 }
 
+static void
+on_connect (struct mosquitto *client, void *data, int refusal)
+{
+  Broker *self = data;
+
+  g_assert_cmpint (refusal, ==, 0);
+  self->answered = TRUE;
+}
+
 Broker *
 broker_new (void)
 {
@@ -42,6 +51,7 @@ broker_new (void)
 
   mosquitto_lib_init ();
   self->subscriber = mosquitto_new ("subscriber", false, self);
+  mosquitto_connect_callback_set (self->subscriber, on_connect);
   mosquitto_message_callback_set (self->subscriber, on_message);
   return self;
 }
@@ -93,6 +103,13 @@ broker_run (const Broker *self, const gchar *command)
 }
 
 static void
+read_from_broker (Broker *self, gint64 deadline)
+{
+  g_assert_cmpint (g_get_monotonic_time (), <, deadline);
+  g_assert_cmpint (mosquitto_loop (self->subscriber, 100, 1), ==, 0);
+}
+
+static void
 launch (Broker *self, const gchar *options)
 {
   gchar *command[] = { "mosquitto", "-c", "mosquitto.conf", NULL };
@@ -110,6 +127,11 @@ launch (Broker *self, const gchar *options)
       child_limit_life, GUINT_TO_POINTER (SERVER_SECONDS), &self->pid, NULL));
   WAIT_UNTIL (mosquitto_connect (self->subscriber, "127.0.0.1",
                   (int) self->subscriber_port, 600) == MOSQ_ERR_SUCCESS);
+
+  /* Mosquitto listens before it runs, and can miss a SIGTERM in between. */
+  gint64 deadline = patience_deadline ();
+  for (self->answered = FALSE; !self->answered;)
+    read_from_broker (self, deadline);
 }
 
 /* Has the session saved, so that after a restart the broker keeps messages for
@@ -160,10 +182,8 @@ broker_receive (Broker *self)
 {
   gint64 deadline = patience_deadline ();
 
-  while (!self->received.length) {
-    g_assert_cmpint (g_get_monotonic_time (), <, deadline);
-    g_assert_cmpint (mosquitto_loop (self->subscriber, 100, 1), ==, 0);
-  }
+  while (!self->received.length)
+    read_from_broker (self, deadline);
   return g_queue_pop_head (&self->received);
 }
 

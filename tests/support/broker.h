@@ -12,6 +12,7 @@ typedef struct {
   int reservations[2]; /* of the two ports */
   GPid pid;
   struct mosquitto *subscriber;
+  gboolean answered;
   GQueue received; /* "topic payload" */
 } Broker;
 
