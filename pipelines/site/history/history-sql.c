@@ -47,8 +47,6 @@ sql_bind (sqlite3_stmt *statement, const gchar *types, ...)
   va_list values;
 
   va_start (values, types);
-  /* clang-tidy 14 sees va_start() only in the first file of a run.
-   * NOLINTBEGIN(clang-analyzer-valist.Uninitialized) */
   for (int i = 0; types[i]; i++) {
     if (types[i] == 'i')
       sqlite3_bind_int64 (statement, i + 1, va_arg (values, gint64));
@@ -56,7 +54,6 @@ sql_bind (sqlite3_stmt *statement, const gchar *types, ...)
       sqlite3_bind_text (
           statement, i + 1, va_arg (values, const gchar *), -1, SQLITE_STATIC);
   }
-  /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
   va_end (values);
 }
 

@@ -41,13 +41,10 @@ add_sample (WebMetrics *self, gdouble value, ...)
 
   g_string_append_printf (self->text, "cudadetect_%s", self->name);
   va_start (labels, value);
-  /* clang-tidy 14 sees va_start() only in the first file of a run.
-   * NOLINTBEGIN(clang-analyzer-valist.Uninitialized) */
   for (const gchar *key; (key = va_arg (labels, const gchar *)); n_labels++) {
     g_string_append_c (self->text, n_labels ? ',' : '{');
     append_label (self->text, key, va_arg (labels, const gchar *));
   }
-  /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
   va_end (labels);
   g_string_append_printf (self->text, "%s %s\n", n_labels ? "}" : "",
       g_ascii_formatd (number, sizeof number, "%.15g", value));
