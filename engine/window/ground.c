@@ -36,7 +36,7 @@ det_ground_add (DetGround *ground, DetStance place)
 }
 
 gboolean
-det_place_agrees (DetStance place, const DetPerspective *perspective)
+det_stance_agrees (DetStance place, const DetPerspective *perspective)
 {
   return det_perspective_allows (perspective, place.row, place.height);
 }
@@ -54,7 +54,7 @@ fit_line (
     DetStance place = ground->places[i];
     gdouble weight = 1 / (place.height * place.height);
 
-    if (earlier && !det_place_agrees (place, earlier))
+    if (earlier && !det_stance_agrees (place, earlier))
       continue;
     weights += weight;
     row += weight * place.row;
@@ -99,7 +99,7 @@ det_ground_fit (const DetGround *ground, DetPerspective *perspective)
     DetStance place = ground->places[i];
     gdouble usual = det_perspective_height_at (perspective, place.row);
 
-    if (det_place_agrees (place, perspective)) {
+    if (det_stance_agrees (place, perspective)) {
       n_agreeing++;
       squares += pow (1 - usual / place.height, 2);
     }

@@ -26,4 +26,4 @@ void det_ground_add (DetGround *ground, DetStance place);
  */
 gboolean det_ground_fit (const DetGround *ground, DetPerspective *perspective);
 
-gboolean det_place_agrees (DetStance place, const DetPerspective *perspective);
+gboolean det_stance_agrees (DetStance place, const DetPerspective *perspective);

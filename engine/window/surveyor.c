@@ -133,7 +133,7 @@ static gboolean
 any_disagrees (const GArray *places, const DetPerspective *perspective)
 {
   for (guint i = 0; i < places->len; i++) {
-    if (!det_place_agrees (g_array_index (places, DetStance, i), perspective))
+    if (!det_stance_agrees (g_array_index (places, DetStance, i), perspective))
       return TRUE;
   }
   return FALSE;

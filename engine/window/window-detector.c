@@ -134,14 +134,14 @@ static const DetPlan *
 narrow_plan (WindowDetector *self, const WindowSearch *search)
 {
   DetFooting footing = footing_of (self, search);
+  gboolean is_same =
+      det_perspective_equal (&self->planned_perspective, footing.perspective);
 
-  if (self->narrow_plan.serial != 0 &&
-      det_perspective_equal (&self->planned_perspective, footing.perspective))
+  if (self->narrow_plan.serial != 0 && is_same)
     return &self->narrow_plan;
 
   /* The gate has passed over what an earlier perspective ruled out. */
-  if (self->gate_overruled &&
-      !det_perspective_equal (&self->planned_perspective, footing.perspective))
+  if (self->gate_overruled && !is_same)
     det_gate_reset (self->gate);
   det_plan_copy (&self->narrow_plan, &self->plan);
   det_footing_trim (&footing, &self->plan, self->narrow_plan.patches);

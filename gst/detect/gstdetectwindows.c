@@ -9,10 +9,12 @@
 
 #define MAX_UPSCALE 16
 
+static const DetPerspective nothing_learnt;
+
 typedef struct {
   /* Under the object lock. */
   gchar *perspective;
-  gchar *learnt; /* stays after a stop, to be read */
+  DetPerspective learnt; /* stays after a stop, to be read */
 
   gboolean was_ruled_out; /* of the thread that collects */
 } GstDetectWindowsPrivate;
@@ -34,17 +36,16 @@ gst_detect_windows_make_settings (
   return g_memdup2 (&settings, sizeof settings);
 }
 
-/* Takes @text, and returns whether it is news. */
+/* Returns whether it is news. */
 static gboolean
-set_learnt (gpointer self, gchar *text)
+set_learnt (gpointer self, const DetPerspective *learnt)
 {
   GstDetectWindowsPrivate *priv = private_of (self);
 
   GST_OBJECT_LOCK (self);
-  g_autofree gchar *earlier = priv->learnt;
-  gboolean is_news = g_strcmp0 (earlier, text) != 0;
+  gboolean is_news = !det_perspective_equal (&priv->learnt, learnt);
 
-  priv->learnt = text;
+  priv->learnt = *learnt;
   GST_OBJECT_UNLOCK (self);
   return is_news;
 }
@@ -52,23 +53,23 @@ set_learnt (gpointer self, gchar *text)
 static void
 set_perspective (gpointer self, GParamSpec *pspec, const GValue *value)
 {
-  set_learnt (self, NULL);
+  set_learnt (self, &nothing_learnt);
   gst_detect_detector_set_option (self, pspec, value);
 }
 
 static void
 get_perspective (gpointer self, GParamSpec *pspec, GValue *value)
 {
-  const gchar *learnt = private_of (self)->learnt;
+  const DetPerspective *learnt = &private_of (self)->learnt;
   DetPerspectiveMode mode;
   DetPerspective given;
 
   /* A frame in flight may have told it after the property was changed. */
   gst_detect_detector_get_option (self, pspec, value);
-  if (learnt &&
+  if (!det_perspective_equal (learnt, &nothing_learnt) &&
       det_perspective_parse (g_value_get_string (value), &mode, &given, NULL) &&
       mode == DET_PERSPECTIVE_AUTO)
-    g_value_set_string (value, learnt);
+    g_value_take_string (value, det_perspective_format (learnt));
 }
 
 static void
@@ -77,7 +78,7 @@ gst_detect_windows_searched (GstDetectDetector *self, const DetSearch *search)
   const DetPerspective *learnt = det_window_search_get_learnt (search);
   gboolean is_ruled_out = det_window_search_is_ruled_out (search);
 
-  if (set_learnt (self, learnt ? det_perspective_format (learnt) : NULL))
+  if (set_learnt (self, learnt ? learnt : &nothing_learnt))
     g_object_notify (G_OBJECT (self), "perspective");
   if (is_ruled_out && !private_of (self)->was_ruled_out)
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
@@ -91,16 +92,9 @@ gst_detect_windows_searched (GstDetectDetector *self, const DetSearch *search)
 static gboolean
 gst_detect_windows_start (GstBaseTransform *self)
 {
-  set_learnt (self, NULL);
+  set_learnt (self, &nothing_learnt);
   private_of (self)->was_ruled_out = FALSE;
   return GST_BASE_TRANSFORM_CLASS (parent_class)->start (self);
-}
-
-static void
-gst_detect_windows_finalize (GObject *object)
-{
-  g_free (private_of (object)->learnt);
-  G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
 void
@@ -125,7 +119,6 @@ gst_detect_add_window_properties (
 static void
 gst_detect_windows_class_init (GstDetectWindowsClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = gst_detect_windows_finalize;
   GST_BASE_TRANSFORM_CLASS (klass)->start = gst_detect_windows_start;
   GST_DETECT_DETECTOR_CLASS (klass)->searched = gst_detect_windows_searched;
 
