@@ -17,13 +17,14 @@ typedef struct {
   const gchar *backend, *model, *size;
   gint threads, in_flight, frames, input_size;
   gdouble upscale, hit_threshold, min_confidence;
-  gboolean hog, network, pageable, motion_gate, device_memory;
+  gboolean hog, network, pageable, resident, motion_gate, device_memory;
 } Options;
 
 typedef struct {
   Options options;
   BenchClip clip;
   guint8 *pinned; /* a copy of the clip, or NULL */
+  GPtrArray *resident; /* DetFrame: the same on the device, or none */
   DetDevice *device;
   DetDetector *detector;
   union {
@@ -83,6 +84,8 @@ parse_options (gint argc, gchar ***argv)
         "Scan only what changed", NULL },
     { "pageable", 0, 0, G_OPTION_ARG_NONE, &o.pageable,
         "Upload from ordinary memory", NULL },
+    { "resident", 0, 0, G_OPTION_ARG_NONE, &o.resident,
+        "Keep the clip on the device, as a decoder would", NULL },
     { "device-memory", 0, 0, G_OPTION_ARG_NONE, &o.device_memory,
         "Ask nvidia-smi what the detector takes", NULL },
     G_OPTION_ENTRY_NULL,
@@ -152,6 +155,42 @@ pin_clip (Bench *bench)
   memcpy (bench->pinned, bench->clip.data, size);
 }
 
+static DetPicture
+picture_on_host (const Bench *bench, guint index)
+{
+  const BenchClip *clip = &bench->clip;
+  DetPlane gray = { (bench->pinned ? bench->pinned : clip->data) +
+        index * clip->frame_size,
+    clip->width, clip->width, clip->height };
+  DetPicture picture = det_picture_of_gray (
+      &gray, bench->pinned ? DET_MEMORY_PINNED : DET_MEMORY_HOST);
+
+  if (bench->options.network) {
+    picture.format = nv12;
+    picture.planes[1] = picture.planes[0] + (gsize) clip->width * clip->height;
+    picture.strides[1] = clip->width;
+  }
+  return picture;
+}
+
+static void
+upload_clip (Bench *bench)
+{
+  g_autoptr (GError) error = NULL;
+
+  bench->resident =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) det_frame_free);
+  for (guint i = 0; i < bench->clip.n_frames && bench->options.resident; i++) {
+    DetPicture picture = picture_on_host (bench, i);
+    DetFrame *frame = det_frame_new (bench->device, &error);
+
+    if (frame && det_frame_load (frame, &picture, DET_FRAME_COLOR, &error))
+      frame->ops->wait (frame, &error);
+    bench_check (error);
+    g_ptr_array_add (bench->resident, frame);
+  }
+}
+
 /* Also chooses its settings. */
 static DetModel *
 load_model (Bench *bench)
@@ -207,23 +246,18 @@ make_detector (Bench *bench)
 static void
 submit (Bench *bench, DetFrame *frame, guint number)
 {
-  const BenchClip *clip = &bench->clip;
   g_autoptr (GError) error = NULL;
   DetSearch *search =
       bench->searches[bench->n_submitted++ % bench->options.in_flight];
-  DetPlane gray = { (bench->pinned ? bench->pinned : clip->data) +
-        number % clip->n_frames * clip->frame_size,
-    clip->width, clip->width, clip->height };
-  DetPicture picture = det_picture_of_gray (
-      &gray, bench->pinned ? DET_MEMORY_PINNED : DET_MEMORY_HOST);
+  guint index = number % bench->clip.n_frames;
+  DetPicture picture = bench->resident->len > 0
+      ? ((DetFrame *) bench->resident->pdata[index])->color
+      : picture_on_host (bench, index);
 
-  if (bench->options.network) {
-    picture.format = nv12;
-    picture.planes[1] = picture.planes[0] + (gsize) clip->width * clip->height;
-    picture.strides[1] = clip->width;
-  }
-  if (det_frame_load (
-          frame, &picture, bench->detector->model->kind->needs, &error))
+  if (det_frame_load (frame, &picture,
+          bench->detector->model->kind->needs |
+              (bench->options.motion_gate ? DET_FRAME_GRAY : 0),
+          &error))
     det_search_submit (search, &bench->settings.any, frame, NULL, &error);
   bench_check (error);
 }
@@ -323,13 +357,43 @@ device_mb (const Bench *bench)
 }
 
 static void
-clear_bench (Bench *bench)
+clear_detector (Bench *bench)
 {
   for (gint i = 0; i < bench->options.in_flight; i++) {
     det_search_free (bench->searches[i]);
     det_frame_free (bench->frames[i]);
   }
   det_detector_unref (bench->detector);
+}
+
+/* What each further stream adds, as the first also brings the device's scratch
+ * memory. Several are needed, since the driver takes 2 MB at a time. */
+static gdouble
+stream_mb (const Bench *first)
+{
+  Bench others[8];
+  gdouble before = device_mb (first);
+
+  if (isnan (before))
+    return NAN;
+  for (guint i = 0; i < G_N_ELEMENTS (others); i++) {
+    others[i] = *first;
+    make_detector (&others[i]);
+    warm_up (&others[i]);
+  }
+
+  gdouble added = device_mb (first) - before;
+
+  for (guint i = 0; i < G_N_ELEMENTS (others); i++)
+    clear_detector (&others[i]);
+  return added / G_N_ELEMENTS (others);
+}
+
+static void
+clear_bench (Bench *bench)
+{
+  clear_detector (bench);
+  g_ptr_array_unref (bench->resident);
   if (bench->pinned)
     bench->device->ops->input_free (
         bench->device, DET_MEMORY_PINNED, bench->pinned);
@@ -353,6 +417,7 @@ main (int argc, char **argv)
   gdouble open_ms = bench_wall_ms () - start;
 
   pin_clip (&bench);
+  upload_clip (&bench);
   gdouble device_before = device_mb (&bench);
   gdouble host_before = bench_resident_mb ();
 
@@ -365,6 +430,8 @@ main (int argc, char **argv)
   warm_up (&bench);
   Latency latency = measure_latency (&bench);
   gdouble fps = bench.options.in_flight > 1 ? measure_throughput (&bench) : NAN;
+  gdouble host_mb = bench_resident_mb () - host_before;
+  gdouble first_mb = device_mb (&bench) - device_before;
 
   bench_print (bench.device->description,
       (BenchFigure[]){ { "open_ms", open_ms },
@@ -372,9 +439,9 @@ main (int argc, char **argv)
           { "median_ms", latency.median_ms }, { "p99_ms", latency.p99_ms },
           { "cpu_ms", latency.cpu_ms }, { "fps", fps },
           { "windows", latency.windows }, { "hits", latency.hits },
-          { "objects", latency.objects },
-          { "host_mb", bench_resident_mb () - host_before },
-          { "device_mb", device_mb (&bench) - device_before }, { NULL, 0 } });
+          { "objects", latency.objects }, { "host_mb", host_mb },
+          { "device_mb", first_mb }, { "stream_mb", stream_mb (&bench) },
+          { NULL, 0 } });
   clear_bench (&bench);
   return 0;
 }

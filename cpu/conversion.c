@@ -1,7 +1,7 @@
 #include "cpu/conversion.h"
 
 #include "cpu/cpu.h"
-#include "cpu/samples.h"
+#include "engine/device/samples.h"
 
 /* The side of a square whose rows stay in the cache while it is turned. */
 #define TILE 64
@@ -12,18 +12,6 @@ typedef struct {
   const DetConversion *conversion;
   const DetPicture *source;
 } ConversionJob;
-
-/* The same samples, walked in the order of the upright picture. */
-static DetSamples
-set_upright (DetSamples samples, DetOrientation turn)
-{
-  samples.data =
-      det_samples_at (&samples, turn & DET_FLIP_X ? samples.width - 1 : 0,
-          turn & DET_FLIP_Y ? samples.height - 1 : 0);
-  samples.step *= turn & DET_FLIP_X ? -1 : 1;
-  samples.stride *= turn & DET_FLIP_Y ? -1 : 1;
-  return turn & DET_TRANSPOSE ? det_samples_transpose (samples) : samples;
-}
 
 static DetSamples
 crop (DetSamples samples, gint x, gint y, gint width, gint height)
@@ -38,13 +26,10 @@ static void
 map_samples (DetSamples from, DetSamples to, DetSampleMap map)
 {
   for (gint y = 0; y < to.height; y++) {
-    for (gint x = 0; x < to.width; x++) {
-      gint64 value = det_sample_get (&from, det_samples_at (&from, x, y));
-
-      value = map.to.low + ((value - map.from) * map.gain >> 16);
+    for (gint x = 0; x < to.width; x++)
       det_sample_set (&to, det_samples_at (&to, x, y),
-          CLAMP (value, map.to.low, map.to.high));
-    }
+          det_sample_map (
+              &map, det_sample_get (&from, det_samples_at (&from, x, y))));
   }
 }
 
@@ -125,13 +110,6 @@ convert_tile (DetSamples from, DetSamples to, DetSampleMap map)
     copy_bytes (from, to);
 }
 
-static DetSamples
-all_samples (const DetPicture *picture, gint component)
-{
-  return det_samples_in (
-      picture, component, (DetBox){ 0, 0, picture->width, picture->height });
-}
-
 /* Subsampled components have fewer bands, and skip the last ones. */
 static void
 convert_band (gpointer data, guint band, guint worker)
@@ -141,9 +119,9 @@ convert_band (gpointer data, guint band, guint worker)
   gint y = band * TILE;
 
   for (gint i = 0; i < conversion->target.format.n_components; i++) {
-    DetSamples to = all_samples (&conversion->target, i);
+    DetSamples to = det_samples_of (&conversion->target, i);
     DetSamples from =
-        set_upright (all_samples (job->source, i), conversion->turn);
+        det_samples_upright (det_samples_of (job->source, i), conversion->turn);
     gint width = conversion->turn & DET_TRANSPOSE ? TILE : to.width;
 
     for (gint x = 0; y < to.height && x < to.width; x += width)

@@ -31,10 +31,11 @@ guint det_cpu_device_workers (const DetDevice *device);
 /* det_pool_run() on the device's workers. */
 void det_cpu_run (DetDevice *device, DetTask task, gpointer data, guint count);
 
-DetScanner *det_cpu_cascade_scanner_new (DetDevice *device,
-    DetWindowModel *model, guint max_in_flight, GError **error);
-DetScanner *det_cpu_hog_scanner_new (DetDevice *device, DetWindowModel *model,
-    guint max_in_flight, GError **error);
+DetScanner *det_cpu_cascade_scanner_new (
+    DetDevice *device, DetWindowModel *model, GError **error);
+DetScanner *det_cpu_hog_scanner_new (
+    DetDevice *device, DetWindowModel *model, GError **error);
+DetWatcher *det_cpu_watcher_new (DetDevice *device, GError **error);
 DetRunner *det_cpu_runner_new (
     DetDevice *device, DetNetwork *network, GError **error);
 DetKeypointFinder *det_cpu_keypoint_finder_new (

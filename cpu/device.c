@@ -54,6 +54,7 @@ static const DetDeviceOps device_ops = {
   .frame_new = det_cpu_frame_new,
   .cascade_scanner_new = det_cpu_cascade_scanner_new,
   .hog_scanner_new = det_cpu_hog_scanner_new,
+  .watcher_new = det_cpu_watcher_new,
 #ifdef HAVE_CNN
   .runner_new = det_cpu_runner_new,
 #endif

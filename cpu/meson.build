@@ -1,5 +1,5 @@
-cpu_sources = files('conversion.c', 'device.c', 'frame.c', 'pixels.c',
-  'window/levels.c', 'window/tile-scanner.c',
+cpu_sources = files('conversion.c', 'device.c', 'frame.c', 'pixels.c', 'watcher.c',
+  'window/due-patches.c', 'window/levels.c', 'window/tile-scanner.c',
   'cascade/cascade-exact.c', 'cascade/cascade-scanner.c', 'cascade/sieve.c',
   'cascade/sieve-model.c',
   'hog/hog-exact.c', 'hog/hog-fast.c', 'hog/hog-scanner.c', 'hog/hog-tile.c',

@@ -55,6 +55,7 @@ device_free (DetCudaDevice *self)
 {
   DetCudaScope *scope = det_cuda_enter (&self->parent, NULL);
 
+  g_async_queue_unref (self->idle_easels);
   g_hash_table_unref (self->modules);
   g_clear_pointer (&scope, det_cuda_leave);
   self->release_owner (self->owner);
@@ -114,6 +115,7 @@ static const DetDeviceOps device_ops = {
   .frame_new = det_cuda_frame_new,
   .cascade_scanner_new = det_cuda_cascade_scanner_new,
   .hog_scanner_new = det_cuda_hog_scanner_new,
+  .watcher_new = det_cuda_watcher_new,
 #ifdef HAVE_CNN
   .runner_new = det_cuda_runner_new,
 #endif
@@ -121,6 +123,7 @@ static const DetDeviceOps device_ops = {
   .keypoint_finder_new = det_cuda_keypoint_finder_new,
 #endif
   .heat_grid_new = det_cuda_heat_grid_new,
+  .draw = det_cuda_draw,
   .input_alloc = input_alloc,
   .input_free = input_free,
   .ref = device_ref,
@@ -195,6 +198,8 @@ det_cuda_device_wrap (
   self = g_new (DetCudaDevice, 1);
   *self = (DetCudaDevice){
     .parent = { .ops = &device_ops, .cuda_context = context },
+    .idle_easels =
+        g_async_queue_new_full ((GDestroyNotify) det_cuda_easel_free),
     .references = 1,
     .owner = owner,
     .release_owner = release,

@@ -7,6 +7,7 @@
 #include "cuda/resizer.h"
 #include "engine/base/lock.h"
 #include "engine/base/pool.h"
+#include "engine/device/conversion.h"
 
 /* One core takes longer to copy a frame than the GPU takes to scan it. */
 #define COPY_THREADS 4
@@ -15,9 +16,9 @@
 typedef struct {
   DetFrame parent;
   DetCudaStream stream; /* its mark is where the pixels are complete */
-  CUfunction convert_luma, average_cells;
+  CUfunction convert_samples, convert_luma, average_cells;
   DetCudaResizer resizer;
-  DetCudaBuffer staging, color, gray, atlas;
+  DetCudaBuffer staging, color, converted, gray, atlas;
 
   /* Any reader may ask for a copy to the host. */
   GMutex readback_lock;
@@ -86,16 +87,10 @@ upload_plane (CudaFrame *self, gint index, const DetCudaBuffer *target,
 }
 
 static gboolean
-upload (CudaFrame *self, GError **error)
+upload (CudaFrame *self, gint n_planes, DetCudaBuffer *target, GError **error)
 {
   DetPicture *picture = &self->parent.color;
-  gboolean in_color = self->parent.content & DET_FRAME_COLOR;
-  gint n_planes = in_color ? picture->format.n_planes : 1;
   gsize offsets[DET_MAX_PLANES + 1] = { 0 };
-  /* One byte a pixel becomes gray in place, unless it is needed as it is. */
-  DetCudaBuffer *target = !in_color && picture->format.components[0].step == 1
-      ? &self->gray
-      : &self->color;
 
   for (gint i = 0; i < n_planes; i++) {
     DetPlane plane = det_picture_plane (picture, i);
@@ -137,25 +132,91 @@ make_gray (CudaFrame *self, GError **error)
       &(DetLumaArguments){ format, source.data, source.stride, *gray }, error);
 }
 
+/* Makes `color` readable by the frame's stream, through @target if it is on the
+ * host. */
+static gboolean
+fetch_picture (CudaFrame *self, DetCudaBuffer *target, GError **error)
+{
+  DetPicture *picture = &self->parent.color;
+  gboolean needs_all =
+      self->parent.content & DET_FRAME_COLOR || picture->format.is_rgb;
+
+  /* If nothing read the previous picture, its upload may still be under way. */
+  if (!det_cuda_event_wait (&self->stream.mark, error))
+    return FALSE;
+  if (picture->memory == DET_MEMORY_HOST ||
+      picture->memory == DET_MEMORY_PINNED)
+    return upload (
+        self, needs_all ? picture->format.n_planes : 1, target, error);
+  return det_cuda_stream_follow (&self->stream, picture->cuda_stream, error);
+}
+
+/* The caller is about to let go of the picture. */
+static gboolean
+fail_to_load (CudaFrame *self)
+{
+  det_cuda_stream_wait (&self->stream, NULL);
+  return FALSE;
+}
+
 static gboolean
 frame_load (DetFrame *frame, GError **error)
 {
   CudaFrame *self = (CudaFrame *) frame;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (frame->device, error);
-  gboolean on_host = frame->color.memory == DET_MEMORY_HOST ||
-      frame->color.memory == DET_MEMORY_PINNED;
+  /* One byte a pixel becomes gray in place, unless it is needed as it is. */
+  gboolean in_place = !(frame->content & DET_FRAME_COLOR) &&
+      frame->color.format.components[0].step == 1;
 
   if (!scope)
     return FALSE;
-  /* If nothing read the previous picture, its upload may still be under way. */
-  if (det_cuda_event_wait (&self->stream.mark, error) &&
-      (!on_host || upload (self, error)) &&
-      (!(frame->content & DET_FRAME_GRAY) || make_gray (self, error)) &&
-      det_cuda_stream_mark (&self->stream, error))
-    return TRUE;
-  /* The caller is about to let go of the picture. */
-  det_cuda_stream_wait (&self->stream, NULL);
-  return FALSE;
+  return ((frame->color.planes[0] == self->converted.data ||
+              fetch_picture (
+                  self, in_place ? &self->gray : &self->color, error)) &&
+             (!(frame->content & DET_FRAME_GRAY) || make_gray (self, error)) &&
+             det_cuda_stream_mark (&self->stream, error)) ||
+      fail_to_load (self);
+}
+
+static gboolean
+queue_conversion (
+    CudaFrame *self, const DetConversion *conversion, GError **error)
+{
+  DetPicture target = conversion->target;
+  DetConversionArguments arguments = { .n_components =
+                                           target.format.n_components };
+  gint blocks = det_divide_up (target.width, DET_CONVERSION_TILE) *
+      det_divide_up (target.height, DET_CONVERSION_TILE);
+
+  if (!det_cuda_buffer_reserve (&self->converted, DET_MEMORY_DEVICE,
+          det_picture_lay_out (&target, NULL), &self->stream, error))
+    return FALSE;
+  det_picture_lay_out (&target, self->converted.data);
+  target.memory = DET_MEMORY_DEVICE;
+
+  for (gint i = 0; i < arguments.n_components; i++) {
+    arguments.from[i] = det_samples_upright (
+        det_samples_of (&self->parent.color, i), conversion->turn);
+    arguments.to[i] = det_samples_of (&target, i);
+    arguments.maps[i] = conversion->maps[i];
+  }
+  self->parent.color = target;
+  return det_cuda_launch (&self->stream,
+      (DetCudaLaunch){
+          self->convert_samples, blocks, DET_CONVERSION_THREADS, 0 },
+      &arguments, error);
+}
+
+static gboolean
+frame_convert (DetFrame *frame, const DetConversion *conversion, GError **error)
+{
+  CudaFrame *self = (CudaFrame *) frame;
+  g_autoptr (DetCudaScope) scope = det_cuda_enter (frame->device, error);
+
+  return scope &&
+      ((fetch_picture (self, &self->color, error) &&
+           queue_conversion (self, conversion, error)) ||
+          fail_to_load (self));
 }
 
 static gboolean
@@ -163,6 +224,8 @@ frame_build_levels (DetFrame *frame, GError **error)
 {
   CudaFrame *self = (CudaFrame *) frame;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (frame->device, error);
+  DetCudaLaunch launch;
+  DetResizeArguments arguments;
 
   if (!scope)
     return FALSE;
@@ -176,8 +239,9 @@ frame_build_levels (DetFrame *frame, GError **error)
     else
       det_cuda_resizer_add (&self->resizer, &frame->gray, level);
   }
-  return det_cuda_resizer_run (
-             &self->resizer, &self->atlas, &self->stream, error) &&
+  return det_cuda_resizer_prepare (&self->resizer, &self->atlas, &self->stream,
+             &launch, &arguments, error) &&
+      det_cuda_launch (&self->stream, launch, &arguments, error) &&
       det_cuda_stream_mark (&self->stream, error);
 }
 
@@ -278,6 +342,7 @@ frame_free (DetFrame *frame)
   det_cuda_resizer_clear (&self->resizer);
   det_cuda_buffer_clear (&self->staging);
   det_cuda_buffer_clear (&self->color);
+  det_cuda_buffer_clear (&self->converted);
   det_cuda_buffer_clear (&self->gray);
   det_cuda_buffer_clear (&self->atlas);
   det_cuda_buffer_clear (&self->readback);
@@ -287,6 +352,7 @@ frame_free (DetFrame *frame)
 
 static const DetFrameOps frame_ops = {
   .load = frame_load,
+  .convert = frame_convert,
   .build_levels = frame_build_levels,
   .wait = frame_wait,
   .download = frame_download,
@@ -304,6 +370,8 @@ det_cuda_frame_new (DetDevice *device, GError **error)
   g_mutex_init (&self->readback_lock);
   if (scope && det_cuda_stream_init (&self->stream, error) &&
       det_cuda_resizer_init (&self->resizer, device, error) &&
+      det_cuda_find_kernel (device, det_pixels_fatbin, "convert_samples",
+          &self->convert_samples, error) &&
       det_cuda_find_kernel (device, det_pixels_fatbin, "convert_luma",
           &self->convert_luma, error) &&
       det_cuda_find_kernel (device, det_pixels_fatbin, "average_cells",

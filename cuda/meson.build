@@ -37,17 +37,18 @@ foreach architecture : architectures
 endforeach
 
 cuda_sources = files('device.c', 'driver.c', 'event.c', 'frame.c', 'memory.c', 'resizer.c',
-  'stream.c',
-  'window/lane-scanner.c',
+  'sequence.c', 'stream.c', 'watcher.c',
+  'window/lane-scanner.c', 'window/lanes.c',
   'cascade/cascade-scanner.c', 'cascade/chunks.c', 'cascade/generator.c',
-  'cascade/program.c', 'cascade/shape.c',
-  'hog/hog-scanner.c',
-  'heat/heat-grid.c')
+  'cascade/integers.c', 'cascade/node-tests.c', 'cascade/program.c',
+  'cascade/ptx-writer.c', 'cascade/shape.c', 'cascade/stage-sums.c',
+  'hog/hog-scanner.c', 'hog/hog-weights.c',
+  'draw/draw.c', 'draw/parcel.c', 'heat/heat-grid.c')
 # NAME.cu becomes the array det_NAME_fatbin.
-cuda_kernels = files('pixels.cu',
+cuda_kernels = files('pixels.cu', 'watch.cu',
   'cascade/cascade-global.cu', 'cascade/cascade-shared.cu', 'cascade/cascade-skip.cu',
   'hog/hog-blocks.cu', 'hog/hog-confirm.cu', 'hog/hog-exact.cu', 'hog/hog-scores.cu',
-  'heat/heat.cu')
+  'draw/draw.cu', 'heat/heat.cu')
 # These become det_NAME_75_ptx and det_NAME_80_ptx as well.
 cuda_templates = files('cascade/cascade-shared.cu')
 if with_cnn

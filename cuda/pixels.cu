@@ -1,4 +1,5 @@
-/* Gray planes: luma from a picture, resized levels, and the means of cells. */
+/* A frame's pixels: conversions, luma, resized levels, and the means of cells.
+ */
 
 #include "cuda/pixels.h"
 
@@ -9,38 +10,64 @@ namespace
 
 constexpr int WIDTH = DET_PIXELS_TILE_WIDTH, HEIGHT = DET_PIXELS_TILE_HEIGHT;
 
-/* The top of this thread's column. */
 __device__ int2
-column_in_tile (const DetPlane &plane, int tile)
+tile_corner (const DetPlane &plane, int tile)
 {
   int across = det_divide_up (plane.width, WIDTH);
 
-  return make_int2 (
-      tile % across * WIDTH + threadIdx.x, tile / across * HEIGHT);
+  return make_int2 (tile % across * WIDTH, tile / across * HEIGHT);
 }
 
-/* Each of @rows has the offsets of two source rows, and their weights. */
-template <int NEXT>
+/* Makes two neighbouring columns with @blend, which takes a source row and
+ * gives both of its values. Stores cannot pass loads, so they come in runs. */
+template <typename Blend>
 __device__ void
-resize_column (const uint8_t *source, uint32_t weight, const uint4 *rows,
-    uint8_t *output, int stride, int height)
+resize_columns (
+    const DetResizeJob &job, int2 top, const DetTap *taps, Blend blend)
 {
-  uint8_t values[HEIGHT];
+  constexpr int RUN = 8;
+  const DetPlane &output = job.output;
+  uint8_t *first = output.data + top.y * output.stride + top.x;
+  int height = min (output.height - top.y, HEIGHT);
+
+  for (int y = 0; y < height; y += RUN) {
+    uint16_t values[RUN];
 
 #pragma unroll
-  for (int i = 0; i < HEIGHT; i++) {
-    const uint8_t *upper = source + rows[i].x, *lower = source + rows[i].y;
+    for (int i = 0; i < RUN; i++) {
+      DetTap tap = taps[y + i];
+      uint2 upper = blend (tap.index),
+            lower = blend (tap.index + (job.source.height > 1));
 
-    values[i] = det_resize_round (rows[i].z *
-            det_resize_blend (__ldg (upper), __ldg (upper + NEXT), weight) +
-        rows[i].w *
-            det_resize_blend (__ldg (lower), __ldg (lower + NEXT), weight));
-  }
+      /* The third bytes are det_resize_round(). */
+      values[i] =
+          __byte_perm (det_resize_blend (upper.x, lower.x, tap.weight) + 32768,
+              det_resize_blend (upper.y, lower.y, tap.weight) + 32768, 0x62);
+    }
 #pragma unroll
-  for (int i = 0; i < HEIGHT; i++, output += stride) {
-    if (i < height)
-      *output = values[i];
+    for (int i = 0; i < RUN; i++) {
+      if (y + i < height)
+        *(uint16_t *) (first +
+            (uint32_t) (y + i) * (uint64_t) (uint32_t) output.stride) =
+            values[i];
+    }
   }
+}
+
+/* The same, with a next pixel that exists unless there is only one. */
+__device__ DetTap
+inner_tap (double ratio, int position, int length)
+{
+  DetTap tap = det_resize_tap (ratio, position, length);
+
+  return tap.index + 1 < length || length == 1 ? tap
+                                               : DetTap{ tap.index - 1, 256 };
+}
+
+__device__ const uint8_t *
+row_after (const uint8_t *pixel, int row, int stride)
+{
+  return pixel + (uint64_t) (uint32_t) row * (uint32_t) stride;
 }
 
 } // namespace
@@ -49,9 +76,10 @@ extern "C" __global__ void
 __launch_bounds__ (WIDTH) convert_luma (const DetLumaArguments args)
 {
   const DetPlane &gray = args.gray;
-  int2 top = column_in_tile (gray, blockIdx.x);
+  int2 top = tile_corner (gray, blockIdx.x);
   uint8_t values[HEIGHT];
 
+  top.x += threadIdx.x;
   if (top.x >= gray.width)
     return;
 
@@ -71,37 +99,84 @@ __launch_bounds__ (WIDTH) convert_luma (const DetLumaArguments args)
 }
 
 extern "C" __global__ void
-__launch_bounds__ (WIDTH) resize_planes (const DetResizeArguments args)
+__launch_bounds__ (DET_RESIZE_THREADS)
+    resize_planes (const DetResizeArguments args)
 {
-  __shared__ uint4 rows[HEIGHT];
-  const DetResizeJob job = args.jobs[find_job (
-      args.jobs, args.n_jobs, &DetResizeJob::first_block, blockIdx.x)];
-  const DetPlane &source = job.source, &output = job.output;
-  int2 top = column_in_tile (output, blockIdx.x - job.first_block);
+  __shared__ __align__ (16) DetTap rows[HEIGHT];
 
-  if (threadIdx.x < HEIGHT) {
-    DetTap tap =
-        det_resize_tap (job.ratio_y, top.y + threadIdx.x, source.height);
-
-    rows[threadIdx.x] = make_uint4 (tap.index * source.stride,
-        (tap.index + (tap.weight != 0)) * source.stride, 256 - tap.weight,
-        tap.weight);
-  }
-  __syncthreads ();
-  if (top.x >= output.width)
+  if (args.due && !args.due->any_due)
     return;
 
-  DetTap tap = det_resize_tap (job.ratio_x, top.x, source.width);
-  uint8_t *column = output.data + top.y * output.stride + top.x;
+  const DetResizeJob job = args.jobs[find_job (
+      args.jobs, args.n_jobs, &DetResizeJob::first_block, blockIdx.x)];
+  const DetPlane &source = job.source;
+  int2 top = tile_corner (job.output, blockIdx.x - job.first_block);
 
-  /* With both pixels side by side, two loads share one address. */
-  if (source.width > 1) {
-    tap = tap.index + 1 < source.width ? tap : DetTap{ tap.index - 1, 256 };
-    resize_column<1> (source.data + tap.index, tap.weight, rows, column,
-        output.stride, output.height - top.y);
-  } else {
-    resize_column<0> (
-        source.data, 0, rows, column, output.stride, output.height - top.y);
+  if (threadIdx.x < HEIGHT)
+    rows[threadIdx.x] =
+        inner_tap (job.ratio_y, top.y + threadIdx.x, source.height);
+  __syncthreads ();
+  top.x += 2 * threadIdx.x;
+  if (top.x >= job.output.width)
+    return;
+
+  DetTap left = inner_tap (job.ratio_x, top.x, source.width),
+         right = inner_tap (job.ratio_x, top.x + 1, source.width);
+  const uint8_t *pixel = source.data + left.index;
+  int apart = right.index - left.index;
+
+  if (job.ratio_x >= 3 || source.stride % 4 != 0 || source.width < 8) {
+    int next = source.width > 1;
+
+    resize_columns (job, top, rows, [&] (int y) {
+      const uint8_t *at = row_after (pixel, y, source.stride);
+
+      return make_uint2 (
+          det_resize_blend (__ldg (at), __ldg (at + next), left.weight),
+          det_resize_blend (
+              __ldg (at + apart), __ldg (at + apart + next), right.weight));
+    });
+    return;
+  }
+
+  /* Mostly, all four pixels of a row lie in two aligned words. */
+  int lead = (uintptr_t) pixel % 4;
+
+  if (left.index - lead + 4 >= source.width)
+    lead += 4;
+
+  uint32_t bytes = 0x1010 + 0x1111 * lead + 0x1100 * apart;
+  uint2 weights = { 256u + 0xffffu * left.weight,
+    256u + 0xffffu * right.weight };
+
+  resize_columns (job, top, rows, [&] (int y) {
+    auto *words = (const uint32_t *) row_after (pixel - lead, y, source.stride);
+    uint32_t four = __byte_perm (__ldg (words), __ldg (words + 1), bytes);
+
+    return make_uint2 (
+        __dp2a_lo (weights.x, four, 0u), __dp2a_hi (weights.y, four, 0u));
+  });
+}
+
+/* In a square, the columns of a turned picture stay in the cache. */
+extern "C" __global__ void
+__launch_bounds__ (DET_CONVERSION_THREADS)
+    convert_samples (const __grid_constant__ DetConversionArguments args)
+{
+  constexpr int SIDE = DET_CONVERSION_TILE,
+                ROWS = DET_CONVERSION_THREADS / SIDE;
+  int across = det_divide_up (args.to[0].width, SIDE);
+  int x = blockIdx.x % across * SIDE + threadIdx.x % SIDE,
+      top = blockIdx.x / across * SIDE;
+
+  for (int i = 0; i < args.n_components; i++) {
+    const DetSamples &from = args.from[i], &to = args.to[i];
+
+    for (int y = top + threadIdx.x / SIDE;
+         y < min (top + SIDE, to.height) && x < to.width; y += ROWS)
+      det_sample_set (&to, det_samples_at (&to, x, y),
+          det_sample_map (&args.maps[i],
+              det_sample_get (&from, det_samples_at (&from, x, y))));
   }
 }
 
@@ -111,17 +186,7 @@ average_cells (const DetCellArguments args)
   int index = blockIdx.x * blockDim.x + threadIdx.x;
   int column = index % args.means.width, row = index / args.means.width;
 
-  if (row >= args.means.height)
-    return;
-
-  int left = column * args.cell,
-      width = min (args.cell, args.gray.width - left);
-  int top = row * args.cell, height = min (args.cell, args.gray.height - top);
-  int sum = 0, area = width * height;
-
-  for (int y = top; y < top + height; y++) {
-    for (int x = left; x < left + width; x++)
-      sum += args.gray.data[y * args.gray.stride + x];
-  }
-  args.means.data[row * args.means.stride + column] = (sum + area / 2) / area;
+  if (row < args.means.height)
+    args.means.data[row * args.means.stride + column] =
+        cell_mean (args.gray, args.cell, column, row);
 }

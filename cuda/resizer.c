@@ -38,12 +38,12 @@ det_cuda_resizer_add (
 }
 
 static gboolean
-launch (DetCudaResizer *resizer, DetCudaBuffer *atlas, DetCudaStream *stream,
-    GError **error)
+lay_out (DetCudaResizer *resizer, DetCudaBuffer *atlas, DetCudaStream *stream,
+    guint *blocks, GError **error)
 {
   DetResizeJob *jobs = (DetResizeJob *) resizer->jobs->data;
   DetPlane **outputs = (DetPlane **) resizer->outputs->data;
-  guint n_jobs = resizer->jobs->len, blocks = 0;
+  guint n_jobs = resizer->jobs->len;
   gsize size = 0;
 
   for (guint i = 0; i < n_jobs; i++)
@@ -56,24 +56,26 @@ launch (DetCudaResizer *resizer, DetCudaBuffer *atlas, DetCudaStream *stream,
     outputs[i]->data = next;
     next += (gsize) outputs[i]->stride * outputs[i]->height;
     jobs[i].output = *outputs[i];
-    jobs[i].first_block = blocks;
-    blocks += det_pixels_tiles (outputs[i]);
+    jobs[i].first_block = *blocks;
+    *blocks += det_pixels_tiles (outputs[i]);
   }
 
   return det_cuda_table_set (
-             &resizer->table, jobs, n_jobs * sizeof *jobs, stream, error) &&
-      det_cuda_launch (stream,
-          (DetCudaLaunch){ resizer->kernel, blocks, DET_PIXELS_TILE_WIDTH, 0 },
-          &(DetResizeArguments){ resizer->table.device.data, n_jobs }, error);
+      &resizer->table, jobs, n_jobs * sizeof *jobs, stream, error);
 }
 
 gboolean
-det_cuda_resizer_run (DetCudaResizer *resizer, DetCudaBuffer *atlas,
-    DetCudaStream *stream, GError **error)
+det_cuda_resizer_prepare (DetCudaResizer *resizer, DetCudaBuffer *atlas,
+    DetCudaStream *stream, DetCudaLaunch *launch, DetResizeArguments *arguments,
+    GError **error)
 {
-  gboolean launched = launch (resizer, atlas, stream, error);
+  *launch = (DetCudaLaunch){ resizer->kernel, 0, DET_RESIZE_THREADS, 0 };
 
+  gboolean laid_out = lay_out (resizer, atlas, stream, &launch->blocks, error);
+
+  *arguments = (DetResizeArguments){ .jobs = resizer->table.device.data,
+    .n_jobs = resizer->jobs->len };
   g_array_set_size (resizer->jobs, 0);
   g_array_set_size (resizer->outputs, 0);
-  return launched;
+  return laid_out;
 }

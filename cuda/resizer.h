@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/memory.h"
-#include "engine/base/plain.h"
+#include "cuda/pixels.h"
 
 typedef struct {
   CUfunction kernel;
@@ -15,13 +15,15 @@ gboolean det_cuda_resizer_init (
     DetCudaResizer *resizer, DetDevice *device, GError **error);
 void det_cuda_resizer_clear (DetCudaResizer *resizer);
 
-/* @output has its size. It gets its pixels from the next run. */
+/* @output has its size. It gets its pixels from the next launch. */
 void det_cuda_resizer_add (
     DetCudaResizer *resizer, const DetPlane *source, DetPlane *output);
 
-/* Queues what was added. The previous run must have ended. */
-gboolean det_cuda_resizer_run (DetCudaResizer *resizer, DetCudaBuffer *atlas,
-    DetCudaStream *stream, GError **error);
+/* Gives the outputs their place, and says how to launch what was added, on
+ * @stream. The previous launch must have ended. */
+gboolean det_cuda_resizer_prepare (DetCudaResizer *resizer,
+    DetCudaBuffer *atlas, DetCudaStream *stream, DetCudaLaunch *launch,
+    DetResizeArguments *arguments, GError **error);
 
 /* Rows start on a sector of the L2 cache. */
 static inline gint

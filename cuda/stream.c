@@ -31,6 +31,15 @@ det_cuda_stream_wait (DetCudaStream *stream, GError **error)
 }
 
 gboolean
+det_cuda_stream_follow (DetCudaStream *stream, CUstream other, GError **error)
+{
+  return !other ||
+      (DET_CU (error, cuEventRecord, stream->mark.handle, other) &&
+          DET_CU (error, cuStreamWaitEvent, stream->handle, stream->mark.handle,
+              0));
+}
+
+gboolean
 det_cuda_launch (DetCudaStream *stream, DetCudaLaunch launch,
     gconstpointer arguments, GError **error)
 {
@@ -40,4 +49,23 @@ det_cuda_launch (DetCudaStream *stream, DetCudaLaunch launch,
       DET_CU (error, cuLaunchKernel, launch.kernel, launch.blocks, 1, 1,
           launch.threads, 1, 1, launch.shared_bytes, stream->handle, parameters,
           NULL);
+}
+
+gboolean
+det_cuda_add_node (CUgraph graph, DetCudaLaunch launch, gconstpointer arguments,
+    CUgraphNode after, CUgraphNode *node, GError **error)
+{
+  gpointer parameters[] = { (gpointer) arguments };
+  CUDA_KERNEL_NODE_PARAMS kernel = { .func = launch.kernel,
+    .gridDimX = launch.blocks,
+    .gridDimY = 1,
+    .gridDimZ = 1,
+    .blockDimX = launch.threads,
+    .blockDimY = 1,
+    .blockDimZ = 1,
+    .sharedMemBytes = launch.shared_bytes,
+    .kernelParams = parameters };
+
+  return DET_CU (error, cuGraphAddKernelNode, node, graph,
+      after ? &after : NULL, after != NULL, &kernel);
 }

@@ -22,7 +22,16 @@ void det_cuda_stream_clear (DetCudaStream *stream);
 /* Moves `mark` behind all that is queued. */
 gboolean det_cuda_stream_mark (DetCudaStream *stream, GError **error);
 gboolean det_cuda_stream_wait (DetCudaStream *stream, GError **error);
+/* Makes later work wait for what is queued on @other, unless that is NULL. It
+ * moves `mark` there. */
+gboolean det_cuda_stream_follow (
+    DetCudaStream *stream, CUstream other, GError **error);
 
 /* Every kernel takes one struct by value. Does nothing for no blocks. */
 gboolean det_cuda_launch (DetCudaStream *stream, DetCudaLaunch launch,
     gconstpointer arguments, GError **error);
+
+/* The same as a @node of @graph, behind @after unless that is NULL. */
+gboolean det_cuda_add_node (CUgraph graph, DetCudaLaunch launch,
+    gconstpointer arguments, CUgraphNode after, CUgraphNode *node,
+    GError **error);

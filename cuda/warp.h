@@ -22,6 +22,18 @@ warp_sum (int value)
 #endif
 }
 
+__device__ inline int
+warp_max (int value)
+{
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync (ALL_LANES, value);
+#else
+  for (int distance = DET_WARP / 2; distance > 0; distance /= 2)
+    value = max (value, __shfl_xor_sync (ALL_LANES, value, distance));
+  return value;
+#endif
+}
+
 /* Includes the lane's own value. */
 __device__ inline int
 warp_prefix_sum (int value)
@@ -35,22 +47,22 @@ warp_prefix_sum (int value)
 }
 
 /* One launch covers a list of jobs of different sizes, each of which names the
- * first block that works on it. Returns the index of @block's job. */
+ * first block that works on it. Returns the index of @block's job. All lanes
+ * call this together, and look at a job each, so few loads wait for another. */
 template <typename Job>
 __device__ inline int
 find_job (const Job *jobs, int n_jobs, int32_t Job::*first_block, int block)
 {
-  int low = 0, high = n_jobs - 1;
+  int found = 0;
 
-  while (low < high) {
-    int middle = (low + high + 1) / 2;
+  for (int shift = (31 - __clz (n_jobs)) / 5 * 5; shift >= 0; shift -= 5) {
+    int own = found + (threadIdx.x % DET_WARP << shift);
+    uint32_t begun = __ballot_sync (
+        ALL_LANES, own < n_jobs && jobs[own].*first_block <= block);
 
-    if (jobs[middle].*first_block <= block)
-      low = middle;
-    else
-      high = middle - 1;
+    found += (__popc (begun) - 1) << shift;
   }
-  return low;
+  return found;
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "cpu/pixels.h"
 #include "cpu/scratch.h"
+#include "cpu/window/due-patches.h"
 #include "engine/base/limits.h"
 #include "engine/cascade/cascade-layout.h"
 
@@ -148,7 +149,8 @@ find_window (const Scan *scan, gint column, gint row)
   if (!view_holds (view, column, row))
     view = &scan->views->left;
   if (!view_holds (view, column, row)) {
-    gint first = MAX (column + 1 - LOOK_BACK, -scan->tile->columns_before);
+    const DetPatch *windows = &scan->tile->windows;
+    gint first = MAX (column + 1 - LOOK_BACK, -windows->x / windows->step_x);
 
     load_view (scan, view, (DetBox){ first, row, column + 1 - first, 1 });
   }
@@ -218,12 +220,12 @@ first_stage_rejects (const DetExactCascade *self, const guint32 *window)
 /* OpenCV steps over the window after one that the first stage rejects, so it
  * never sees one with an odd run of those to its left. */
 static gboolean
-is_skipped (const Scan *scan, gint column, gint row)
+is_skipped (const Scan *scan, gint column, gint row, gint n_before)
 {
   gboolean odd = FALSE;
 
-  while (--column >= -scan->tile->columns_before &&
-      first_stage_rejects (scan->exact, find_window (scan, column, row)))
+  while (n_before-- > 0 &&
+      first_stage_rejects (scan->exact, find_window (scan, --column, row)))
     odd = !odd;
   return odd;
 }
@@ -251,8 +253,9 @@ bounding_box (const DetWindowSet *set, gint rows)
 }
 
 void
-det_exact_cascade_scan (DetExactCascade *self, const DetCascadeTile *tile,
-    const DetWindowSet *candidates, guint worker, GArray *hits)
+det_exact_cascade_scan (DetExactCascade *self, const DetScan *whole,
+    const DetCascadeTile *tile, const DetWindowSet *candidates, guint worker,
+    GArray *hits)
 {
   const Scan scan = { self, tile, worker, &self->workers[worker] };
   const DetPatch *windows = &tile->windows;
@@ -270,7 +273,9 @@ det_exact_cascade_scan (DetExactCascade *self, const DetCascadeTile *tile,
         windows->y + row * windows->step_y, 0 };
 
       if (window_passes (self, find_window (&scan, column, row)) &&
-          !is_skipped (&scan, column, row))
+          !is_skipped (&scan, column, row,
+              whole->look ? det_count_due_before (whole, &hit)
+                          : tile->columns_before + column))
         g_array_append_val (hits, hit);
     }
   }

@@ -12,5 +12,6 @@ DetExactCascade *det_exact_cascade_new (
 void det_exact_cascade_free (DetExactCascade *exact);
 
 /* Appends a DetHit for each of @candidates that passes and is not skipped. */
-void det_exact_cascade_scan (DetExactCascade *exact, const DetCascadeTile *tile,
-    const DetWindowSet *candidates, guint worker, GArray *hits);
+void det_exact_cascade_scan (DetExactCascade *exact, const DetScan *whole,
+    const DetCascadeTile *tile, const DetWindowSet *candidates, guint worker,
+    GArray *hits);

@@ -55,7 +55,7 @@ scan (DetTileScanner *scanner, gconstpointer data, guint worker, GArray *hits)
 
     det_sieve_run (self->sieve, windows, &pixels, worker, &set);
   }
-  det_exact_cascade_scan (self->exact, tile, &set, worker, hits);
+  det_exact_cascade_scan (self->exact, scanner->scan, tile, &set, worker, hits);
 }
 
 static void
@@ -68,8 +68,8 @@ clear (DetTileScanner *scanner)
 }
 
 DetScanner *
-det_cpu_cascade_scanner_new (DetDevice *device, DetWindowModel *model,
-    guint max_in_flight, GError **error)
+det_cpu_cascade_scanner_new (
+    DetDevice *device, DetWindowModel *model, GError **error)
 {
   static const DetTileScannerOps ops = { sizeof (DetCascadeTile), cut, scan,
     clear };

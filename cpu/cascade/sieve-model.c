@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/cascade/cascade-bounds.h"
+
 #define MAX_SHIFT 8 /* what a row's sum leaves free of 16 bits */
 
 /* What is known of a node before it is placed. */
@@ -25,71 +27,6 @@ det_sieve_suits (const DetWindowModel *model)
       det_cascade_has_integer_features (det_cascade_of (model));
 }
 
-static int
-compare_ints (gconstpointer a, gconstpointer b)
-{
-  return *(const gint *) a - *(const gint *) b;
-}
-
-/* Turned by 45 degrees, a tilted rectangle is upright, with a pixel at every
- * other point. */
-static DetBox
-upright_rect (const DetCascadeNode *node, gint index)
-{
-  DetBox rect = node->rects[index];
-
-  if (!node->tilted)
-    return rect;
-  return (DetBox){ rect.x + rect.y, rect.y - rect.x, 2 * rect.width,
-    2 * rect.height };
-}
-
-static gdouble
-weight_at (const DetCascadeNode *node, gint x, gint y)
-{
-  gdouble weight = 0;
-
-  for (gint i = 0; i < node->n_rects; i++) {
-    DetBox rect = upright_rect (node, i);
-
-    if (x >= rect.x && x < rect.x + rect.width && y >= rect.y &&
-        y < rect.y + rect.height)
-      weight += node->weights[i];
-  }
-  return weight;
-}
-
-/* The largest magnitude of a feature in any picture. */
-static gdouble
-feature_bound (const DetCascadeNode *node)
-{
-  gint xs[6], ys[6], edges = 0;
-  gdouble positive = 0, negative = 0;
-
-  for (gint i = 0; i < node->n_rects; i++, edges += 2) {
-    DetBox rect = upright_rect (node, i);
-
-    xs[edges] = rect.x;
-    xs[edges + 1] = rect.x + rect.width;
-    ys[edges] = rect.y;
-    ys[edges + 1] = rect.y + rect.height;
-  }
-  qsort (xs, edges, sizeof *xs, compare_ints);
-  qsort (ys, edges, sizeof *ys, compare_ints);
-
-  for (gint i = 0; i + 1 < edges; i++) {
-    for (gint j = 0; j + 1 < edges; j++) {
-      gint points = (xs[i + 1] - xs[i]) * (ys[j + 1] - ys[j]);
-      gint pixels = node->tilted ? (points + 1) / 2 : points;
-      gdouble weight = weight_at (node, xs[i], ys[j]);
-
-      positive += MAX (weight, 0) * pixels;
-      negative += MAX (-weight, 0) * pixels;
-    }
-  }
-  return 255 * MAX (positive, negative);
-}
-
 /* The factor that turns a deviation into a bound on the feature, rounded up. */
 static gdouble
 threshold_factor (gdouble threshold, DetSize window, gint shift)
@@ -108,7 +45,7 @@ least_shift (const DetWindowModel *model, const DetCascadeNode *node)
         ? 0
         : MAX_SHIFT + 1;
 
-  gdouble bound = feature_bound (node), most_slack = 0;
+  gdouble bound = det_haar_bound (node), most_slack = 0;
   gint shift = 0;
 
   for (gint i = 0; i < node->n_rects; i++)

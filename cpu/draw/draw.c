@@ -1,6 +1,6 @@
 #include "cpu/draw/draw.h"
 
-#include "cpu/samples.h"
+#include "cpu/draw/planes.h"
 
 /* An outline's sides are many short rows. Two copies of a constant size, which
  * may overlap, are faster there than a call to memcpy(). */

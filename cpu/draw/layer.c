@@ -1,5 +1,5 @@
 #include "cpu/draw/draw.h"
-#include "cpu/samples.h"
+#include "engine/device/samples.h"
 #include "engine/device/resize.h"
 
 /* So many columns are worked on at a time, for their taps to fit on the stack.
@@ -57,7 +57,7 @@ draw_strip (
       last = levels[i] ? i : last;
     }
     gint left = MAX ((first - 1) * box.width / grid.width, start);
-    gint right = MIN ((last + 2) * box.width / grid.width, end);
+    gint right = MIN (det_divide_up ((last + 2) * box.width, grid.width), end);
 
     if (first <= last && left < right)
       blend_span (picture, (DetBox){ box.x + left, box.y + y, right - left, 1 },

@@ -4,7 +4,8 @@
  * separately, so the other two vectorize. */
 
 #include "cpu/draw/draw.h"
-#include "cpu/samples.h"
+#include "cpu/draw/planes.h"
+#include "engine/device/drawing-math.h"
 
 /* So many samples of a row are worked on at a time, to fit on the stack. */
 #define STRIP 1024
@@ -23,10 +24,11 @@ samples_of_plane (const DetPicture *picture, gint plane, DetBox box, gint step)
 static inline DetSamples
 find_band (DetSamples samples, DetSize grid, gint index)
 {
-  gint top = samples.height * index / grid.height;
+  gint top = det_cell_start (samples.height, index, grid.height);
 
   samples.data = det_samples_at (&samples, 0, top);
-  samples.height = samples.height * (index + 1) / grid.height - top;
+  samples.height =
+      det_cell_start (samples.height, index + 1, grid.height) - top;
   return samples;
 }
 
@@ -41,15 +43,14 @@ find_columns (DetSamples samples, gint left, gint right)
 static inline DetSamples
 find_cell (DetSamples band, DetSize grid, gint index)
 {
-  return find_columns (band, band.width * index / grid.width,
-      band.width * (index + 1) / grid.width);
+  return find_columns (band, det_cell_start (band.width, index, grid.width),
+      det_cell_start (band.width, index + 1, grid.width));
 }
 
 static inline void
 average_into_first_row (DetSamples strip)
 {
-  gfloat share = 1.0f / strip.height;
-  gint32 sums[STRIP], half = strip.height / 2;
+  gint32 sums[STRIP];
 
   memset (sums, 0, strip.width * sizeof *sums);
   for (gint y = 0; y < strip.height; y++) {
@@ -57,8 +58,8 @@ average_into_first_row (DetSamples strip)
       sums[x] += det_sample_get (&strip, det_samples_at (&strip, x, y));
   }
   for (gint x = 0; x < strip.width; x++)
-    det_sample_set (
-        &strip, det_samples_at (&strip, x, 0), (sums[x] + half) * share);
+    det_sample_set (&strip, det_samples_at (&strip, x, 0),
+        det_column_mean (sums[x], strip.height));
 }
 
 static inline gfloat
@@ -68,16 +69,7 @@ average_first_row (DetSamples cell)
 
   for (gint x = 0; x < cell.width; x++)
     sum += det_sample_get (&cell, det_samples_at (&cell, x, 0));
-  return (gfloat) sum / cell.width;
-}
-
-/* A quadratic B-spline through a cell and its two neighbours, at @t from 0 to 1
- * across the cell. */
-static inline gfloat
-spline (gfloat before, gfloat value, gfloat after, gfloat t)
-{
-  return (before + value) / 2 +
-      t * (value - before + t * ((before + after) / 2 - value));
+  return det_cell_mean (sum, cell.width);
 }
 
 static inline void
@@ -86,17 +78,14 @@ obscure_first_row (DetSamples band, DetSize grid, gboolean smooth)
   gfloat means[DET_OBSCURE_CELLS] = { 0 };
 
   for (gint i = 0; i < grid.width; i++)
-    means[i] = average_first_row (find_cell (band, grid, i)) + 0.5f;
+    means[i] = average_first_row (find_cell (band, grid, i));
   for (gint i = 0; i < grid.width; i++) {
     DetSamples cell = find_cell (band, grid, i);
-    gfloat before = means[MAX (i - 1, 0)];
-    gfloat after = means[MIN (i + 1, grid.width - 1)];
-    gfloat step = 1.0f / cell.width;
 
     for (gint x = 0; x < cell.width; x++)
       det_sample_set (&cell, det_samples_at (&cell, x, 0),
-          smooth ? spline (before, means[i], after, (x + 0.5f) * step)
-                 : means[i]);
+          smooth ? det_blur_along (means, grid.width, i, x, cell.width)
+                 : (gint) means[i]);
   }
 }
 
@@ -107,23 +96,19 @@ repeat_first_row (DetSamples band)
     memcpy (det_samples_at (&band, 0, y), band.data, band.width * band.step);
 }
 
-/* A byte times a weight fits in 16 bits, for narrow vector lanes. */
+/* Sums of bytes fit 16 bits, for narrow vector lanes. */
 static inline void
 blend_rows (DetSamples band, const guint16 *before, const guint16 *own,
     const guint16 *after)
 {
-  const gint bits = 8, one = 1 << bits;
-
   for (gint y = 0; y < band.height; y++) {
-    gfloat t = (y + 0.5f) / band.height;
-    guint16 up = spline (one, 0, 0, t);
-    guint16 down = spline (0, 0, one, t), rest = one - up - down;
+    DetBandWeights weights = det_band_weights (y, band.height);
 
     for (gint x = 0; x < band.width; x++) {
-      guint sum = up * before[x] + rest * own[x] + down * after[x] + one / 2;
+      guint sum = det_blend_bands (weights, before[x], own[x], after[x]);
 
       det_sample_set (&band, det_samples_at (&band, x, y),
-          (band.wide ? sum : (guint16) sum) >> bits);
+          (band.wide ? sum : (guint16) sum) >> 8);
     }
   }
 }

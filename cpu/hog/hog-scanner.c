@@ -172,8 +172,8 @@ clear (DetTileScanner *scanner)
 }
 
 DetScanner *
-det_cpu_hog_scanner_new (DetDevice *device, DetWindowModel *model,
-    guint max_in_flight, GError **error)
+det_cpu_hog_scanner_new (
+    DetDevice *device, DetWindowModel *model, GError **error)
 {
   static const DetTileScannerOps ops = { sizeof (DetPatch), cut, scan, clear };
   DetHogRoutines routines = det_hog_routines (DET_CPU_DEVICE (device)->flags);

@@ -35,14 +35,27 @@ scan_tile (gpointer data, guint index, guint worker)
     g_atomic_int_add (&self->n_hits, hits->len - before);
 }
 
+static const DetPlan *
+plan_due_windows (DetTileScanner *self)
+{
+  GArray *patches = self->due_plan.patches;
+
+  det_cover_due_windows (self->cover, self->scan, self->model->window, patches);
+  self->due_plan = *self->scan->plan;
+  self->due_plan.patches = patches;
+  self->due_plan.serial = 0;
+  return &self->due_plan;
+}
+
 static gboolean
 scanner_collect (
     DetScanner *scanner, DetScan *scan, GArray *hits, GError **error)
 {
   DetTileScanner *self = (DetTileScanner *) scanner;
 
-  self->plan = scan->plan;
-  if (self->tiles_serial != self->plan->serial) {
+  self->scan = scan;
+  self->plan = scan->look ? plan_due_windows (self) : scan->plan;
+  if (scan->look || self->tiles_serial != self->plan->serial) {
     g_array_set_size (self->tiles, 0);
     self->ops->cut (self);
     self->tiles_serial = self->plan->serial;
@@ -75,6 +88,8 @@ scanner_free (DetScanner *scanner)
     g_array_unref (self->hits[i]);
   g_free (self->hits);
   g_array_unref (self->tiles);
+  g_array_unref (self->due_plan.patches);
+  det_cover_free (self->cover);
   det_cpu_levels_free (self->levels);
   det_model_unref (&self->model->parent);
   det_device_unref (self->device);
@@ -101,6 +116,8 @@ det_tile_scanner_new (gsize size, const DetTileScannerOps *ops,
   self->model = DET_WINDOW_MODEL (det_model_ref (&model->parent));
   self->levels = det_cpu_levels_new (device);
   self->tiles = g_array_new (FALSE, FALSE, ops->tile_size);
+  self->due_plan.patches = g_array_new (FALSE, FALSE, sizeof (DetPatch));
+  self->cover = det_cover_new (model->window);
   self->hits = g_new (GArray *, self->n_workers);
   for (guint i = 0; i < self->n_workers; i++)
     self->hits[i] = g_array_new (FALSE, FALSE, sizeof (DetHit));

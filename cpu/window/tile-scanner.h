@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "cpu/window/due-patches.h"
 #include "cpu/window/levels.h"
 
 typedef struct DetTileScanner DetTileScanner;
@@ -24,11 +25,14 @@ struct DetTileScanner {
   guint n_workers;
   DetWindowModel *model;
   DetCpuLevels *levels;
-  const DetPlan *plan; /* that is being scanned */
+  const DetScan *scan; /* that is being done */
+  const DetPlan *plan; /* its own, or what is due of that */
   GArray *tiles;
 
   /*< private >*/
   guint64 tiles_serial;
+  DetPlan due_plan; /* only its patches are its own */
+  DetCover *cover;
   GArray **hits; /* one a worker */
   gint n_hits;
 };

@@ -3,8 +3,6 @@
 #include "cuda/cascade/program.h"
 #include "cuda/window/lane-scanner.h"
 
-/* A scan ends with a few busy blocks, beside which the next one can start. */
-#define LANES 3
 #define CONFIRM_BLOCKS 8
 #define CONFIRM_THREADS 128
 #define GLOBAL_TILE_BYTES (16 << 20)
@@ -16,25 +14,92 @@ typedef struct {
   DetCudaProgram *program;
   CUfunction confirm_hits;
   GArray *jobs; /* DetCascadeJob */
+  GArray *tiles; /* DetTileStart */
   guint frames;
 } CascadeScanner;
 
-static void
-list_jobs (CascadeScanner *self, const DetCudaScan *scan, gint *n_tiles,
-    gint *map_words)
+/* Returns how many words the map needs. */
+static gint
+list_jobs (CascadeScanner *self, const DetCudaScan *scan)
 {
-  const DetTileShape *shape = &self->program->shape;
+  gint map_words = 0;
 
   g_array_set_size (self->jobs, scan->plan->patches->len);
   for (guint i = 0; i < self->jobs->len; i++) {
     const DetPatch *patch = &g_array_index (scan->plan->patches, DetPatch, i);
+    DetCascadeJob *job = &g_array_index (self->jobs, DetCascadeJob, i);
 
-    g_array_index (self->jobs, DetCascadeJob, i) =
-        (DetCascadeJob){ scan->levels[patch->level], *patch, *n_tiles,
-          *map_words };
-    *n_tiles += det_tiles_across (shape, patch) * det_tiles_down (shape, patch);
-    *map_words += det_skip_words_in_row (patch) * patch->rows;
+    job->level = scan->levels[patch->level];
+    job->patch = *patch;
+    job->first_map_word = map_words;
+    job->due = det_cuda_scan_due_windows (scan, i);
+    map_words += det_skip_words_in_row (patch) * patch->rows;
   }
+  return map_words;
+}
+
+/* The tiles whose first row of windows is @top pixels below the patch's. */
+static void
+add_row_of_tiles (CascadeScanner *self, gint index, gint top)
+{
+  const DetTileShape *shape = &self->program->shape;
+  const DetCascadeJob *job = &g_array_index (self->jobs, DetCascadeJob, index);
+  const DetPatch *patch = &job->patch;
+  gint step = patch->step_x, map_pitch = det_skip_words_in_row (patch);
+  gint last_x = (patch->columns - 1) * step, last_y = (patch->rows - 1) * step;
+
+  for (gint left = 0; left <= last_x && top <= last_y; left += shape->width) {
+    DetTileStart tile = {
+      .pixels = job->level.data + (gsize) (patch->y + top) * job->level.stride +
+          patch->x + left,
+      .stride = job->level.stride,
+      .step = step,
+      .left = left,
+      .top = top,
+      .width = MIN (last_x - left, shape->width - step) + 1,
+      .rows = MIN ((last_y - top) / 2 + 1, shape->rows),
+      .job = index,
+      .first_map_word =
+          job->first_map_word + top / step * map_pitch + left / DET_WARP,
+      .map_pitch = 2 / step * map_pitch,
+    };
+
+    g_array_append_val (self->tiles, tile);
+  }
+}
+
+/* The last levels have the most windows to a tile, so they start first. */
+static void
+list_tiles (CascadeScanner *self)
+{
+  g_array_set_size (self->tiles, 0);
+  for (gint i = (gint) self->jobs->len - 1; i >= 0; i--) {
+    const DetPatch *patch = &g_array_index (self->jobs, DetCascadeJob, i).patch;
+
+    for (gint top = 0; top < patch->rows * patch->step_y;
+         top += 2 * self->program->shape.rows) {
+      add_row_of_tiles (self, i, top);
+      if (patch->step_y == 1)
+        add_row_of_tiles (self, i, top + 1);
+    }
+  }
+}
+
+static gboolean
+upload_tables (CascadeScanner *self, const DetCudaScan *scan, GError **error)
+{
+  DetCudaStream *stream = &scan->lane->stream;
+  gsize size = self->jobs->len * sizeof (DetCascadeJob);
+
+  if (scan->tiles->size > 0 &&
+      det_cuda_table_holds (scan->jobs, self->jobs->data, size))
+    return TRUE;
+  list_tiles (self);
+  scan->tiles->size = 0;
+  return det_cuda_table_set (
+             scan->jobs, self->jobs->data, size, stream, error) &&
+      det_cuda_table_set (scan->tiles, self->tiles->data,
+          self->tiles->len * sizeof (DetTileStart), stream, error);
 }
 
 static gboolean
@@ -44,13 +109,15 @@ queue (DetCudaScanner *scanner, const DetCudaScan *scan, GError **error)
   DetCudaProgram *program = self->program;
   DetCudaStream *stream = &scan->lane->stream;
   DetCudaBuffer *scratch = &scan->lane->scratch;
-  gint n_tiles = 0, map_words = 0;
+  gint map_words = list_jobs (self, scan);
 
   if (self->frames < FRAMES_BEFORE_TUNING &&
       ++self->frames == FRAMES_BEFORE_TUNING)
     det_cuda_program_tune (program, FALSE);
-  list_jobs (self, scan, &n_tiles, &map_words);
+  if (!upload_tables (self, scan, error))
+    return FALSE;
 
+  gint n_tiles = (gint) (scan->tiles->size / sizeof (DetTileStart));
   gint tile_bytes = program->shape.words * sizeof (guint32), global_bytes = 0;
   DetCudaLaunch launch = { det_cuda_program_kernel (program), n_tiles,
     program->shape.threads, tile_bytes };
@@ -61,26 +128,38 @@ queue (DetCudaScanner *scanner, const DetCudaScan *scan, GError **error)
   }
 
   if (!det_cuda_buffer_reserve (scratch, DET_MEMORY_DEVICE,
-          global_bytes + map_words * sizeof (DetSkipWord), stream, error) ||
-      !det_cuda_table_set (scan->jobs, self->jobs->data,
-          self->jobs->len * sizeof (DetCascadeJob), stream, error))
+          global_bytes + map_words * sizeof (guint32), stream, error))
     return FALSE;
 
   DetCascadeArguments arguments = {
     .cascade = program->cascade,
     .shape = program->shape,
     .jobs = scan->jobs->device.data,
-    .n_jobs = self->jobs->len,
+    .tiles = scan->tiles->device.data,
     .n_tiles = n_tiles,
+    .due = scan->due,
     .tile_memory = scratch->data,
-    .skip_map = (DetSkipWord *) ((guint8 *) scratch->data + global_bytes),
+    .skip_map = (guint32 *) ((guint8 *) scratch->data + global_bytes),
     .output = scan->output,
   };
-  return det_cuda_launch (stream, launch, &arguments, error) &&
-      det_cuda_launch (stream,
-          (DetCudaLaunch){
-              self->confirm_hits, CONFIRM_BLOCKS, CONFIRM_THREADS, 0 },
-          &arguments, error);
+
+  det_cuda_sequence_add (scan->sequence, launch, &arguments, sizeof arguments);
+  det_cuda_sequence_add (scan->sequence,
+      (DetCudaLaunch){ self->confirm_hits, CONFIRM_BLOCKS, CONFIRM_THREADS, 0 },
+      &arguments, sizeof arguments);
+  return TRUE;
+}
+
+static gboolean
+prepare (DetCudaScanner *scanner, DetCudaStream *stream, GError **error)
+{
+  CascadeScanner *self = (CascadeScanner *) scanner;
+
+  self->program =
+      det_cuda_program_get (scanner->device, scanner->model, stream, error);
+  return self->program &&
+      det_cuda_find_kernel (scanner->device, det_cascade_skip_fatbin,
+          "confirm_hits", &self->confirm_hits, error);
 }
 
 static void
@@ -96,31 +175,18 @@ clear (DetCudaScanner *scanner)
 
   g_clear_pointer (&self->program, det_cuda_program_unref);
   g_array_unref (self->jobs);
+  g_array_unref (self->tiles);
 }
 
 DetScanner *
-det_cuda_cascade_scanner_new (DetDevice *device, DetWindowModel *model,
-    guint max_in_flight, GError **error)
+det_cuda_cascade_scanner_new (
+    DetDevice *device, DetWindowModel *model, GError **error)
 {
-  static const DetCudaScannerClass klass = { queue, settle, clear };
-  g_autoptr (DetCudaScope) scope = det_cuda_enter (device, error);
-
-  if (!scope)
-    return NULL;
-
+  static const DetCudaScannerClass klass = { prepare, queue, settle, clear,
+    DET_CUDA_LANES };
   CascadeScanner *self = g_new0 (CascadeScanner, 1);
-  DetScanner *scanner = &self->parent.parent;
 
   self->jobs = g_array_new (FALSE, TRUE, sizeof (DetCascadeJob));
-  if (det_cuda_scanner_init (&self->parent, &klass, device, model,
-          MIN (max_in_flight, LANES), error) &&
-      det_cuda_find_kernel (device, det_cascade_skip_fatbin, "confirm_hits",
-          &self->confirm_hits, error))
-    self->program = det_cuda_program_get (
-        device, model, &self->parent.lanes[0].stream, error);
-  if (self->program)
-    return scanner;
-
-  scanner->ops->free (scanner);
-  return NULL;
+  self->tiles = g_array_new (FALSE, FALSE, sizeof (DetTileStart));
+  return det_cuda_scanner_init (&self->parent, &klass, device, model, error);
 }

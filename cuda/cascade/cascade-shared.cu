@@ -18,10 +18,9 @@ __launch_bounds__ (
     scan_tiles (DetCascadeArguments args)
 {
   extern __shared__ uint32_t memory[];
-  __shared__ QueueCounts counts;
+  __shared__ TileCounts counts;
 
   DET_PTX_CONSTANTS (MAKE_CONSTANT)
 
-  /* The last levels have the most windows to a tile, so they start first. */
-  Tile (args, args.n_tiles - 1 - blockIdx.x, memory, counts).scan ();
+  Tile<true> (args, blockIdx.x, memory, counts).scan ();
 }

@@ -5,35 +5,38 @@
 #include "cuda/cascade/cascade-arguments.h"
 
 static __device__ bool
-is_visited (const DetSkipWord *failures, int column)
+is_visited (const DetCascadeArguments &args, const DetCascadeJob &job,
+    int column, int row)
 {
-  int word = column / DET_SKIP_WORD_BITS;
-  uint32_t before_run =
-      ~failures[word] & ((1u << column % DET_SKIP_WORD_BITS) - 1);
+  const uint32_t *failures = args.skip_map + job.first_map_word +
+      row * det_skip_words_in_row (&job.patch);
+  int in_word = DET_WARP / job.patch.step_x;
+  bool is_odd = false;
 
-  while (before_run == 0 && word > 0)
-    before_run = (DetSkipWord) ~failures[--word];
-
-  int run_start = word * DET_SKIP_WORD_BITS + 32 - __clz (before_run);
-  return (column - run_start) % 2 == 0;
+  while (--column >= 0 && is_due (args.due, job.due, column, row) &&
+      failures[column / in_word] >> (column % in_word / 2 + column % 2 * 16) &
+          1)
+    is_odd = !is_odd;
+  return !is_odd;
 }
 
 extern "C" __global__ void
-confirm_hits (const DetCascadeArguments args)
+confirm_hits (const __grid_constant__ DetCascadeArguments args)
 {
-  uint32_t count = report_count (args.output);
+  uint32_t count = count_candidates (args.output);
 
   for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count;
        i += gridDim.x * blockDim.x) {
     DetHit hit = args.output.candidates->hits[i];
     const DetCascadeJob &job = args.jobs[hit.level];
     const DetPatch &patch = job.patch;
-    const DetSkipWord *failures = args.skip_map + job.first_map_word +
-        hit.y / patch.step_y * det_skip_words_in_row (&patch);
-    int level = is_visited (failures, hit.x / patch.step_x) ? patch.level
-                                                            : DET_HIT_DROPPED;
+    int level =
+        is_visited (args, job, hit.x / patch.step_x, hit.y / patch.step_y)
+        ? patch.level
+        : DET_HIT_DROPPED;
 
     store_hit (args.output.confirmed, i,
         { level, patch.x + hit.x, patch.y + hit.y, 0 });
   }
+  close_list (args.output);
 }

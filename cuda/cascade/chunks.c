@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_WEIGHT ((1 << (31 - DET_TERM_OFFSET_BITS)) - 1)
+#include "cuda/cascade/integers.h"
+
+#define MAX_WEIGHT G_MAXINT8
 
 G_STATIC_ASSERT (sizeof (DetChunk) % 128 == 0);
 G_STATIC_ASSERT (DET_CHUNK_TERMS == DET_MAX_TERMS);
@@ -18,6 +20,7 @@ typedef struct {
 
 typedef struct {
   gint root, most_terms;
+  gboolean is_narrow;
 } Tree;
 
 typedef gint BankLoads[DET_MAX_TERMS][DET_WARP];
@@ -75,8 +78,8 @@ spread_over_banks (Draft *draft)
 static void
 pack_terms (Draft *draft)
 {
-  draft->chunk.n_terms = draft->n_rounds =
-      MAX (draft->n_rounds, DET_CHUNK_LEAST_TERMS);
+  draft->n_rounds = MAX (draft->n_rounds, DET_CHUNK_USUAL_TERMS);
+  draft->chunk.head.more_terms = draft->n_rounds - DET_CHUNK_USUAL_TERMS;
   spread_over_banks (draft);
 
   for (gint round = 0; round < draft->n_rounds; round++) {
@@ -89,11 +92,16 @@ pack_terms (Draft *draft)
     }
     for (gint lane = 0; lane < DET_WARP; lane++) {
       const DetTerm *term = &draft->terms[lane][round];
+      gint offset = term->weight != 0 ? term->offset : busy_offset;
 
-      draft->chunk.terms[round / 4][lane][round % 4] =
-          term->weight * (1 << DET_TERM_OFFSET_BITS) +
-          (term->weight != 0 ? term->offset : busy_offset) *
-              (gint) sizeof (guint32);
+      if (round < DET_CHUNK_USUAL_TERMS) {
+        draft->chunk.offsets[lane][round] = offset;
+        draft->chunk.nodes[lane].weights[round / 4] |=
+            (guint32) (guint8) term->weight << round % 4 * 8;
+      } else {
+        draft->chunk.more_terms[round - DET_CHUNK_USUAL_TERMS][lane] =
+            term->weight * 65536 + offset;
+      }
     }
   }
 }
@@ -103,7 +111,7 @@ finish_chunk (DetChunks *chunks, Draft *draft)
 {
   if (!draft->is_lbp)
     pack_terms (draft);
-  draft->chunk.stage = DET_STAGE_GOES_ON;
+  draft->chunk.head.on_pass = DET_STAGE_GOES_ON;
   g_array_append_val (chunks->chunks, draft->chunk);
   *draft = (Draft){ .is_lbp = draft->is_lbp };
 }
@@ -111,7 +119,7 @@ finish_chunk (DetChunks *chunks, Draft *draft)
 static void
 add_feature (Draft *draft, gint lane, const DetPlacedNode *node)
 {
-  DetChunkLbp *lbp = &draft->chunk.lbp[lane];
+  DetChunk *chunk = &draft->chunk;
   DetTerm terms[DET_MAX_TERMS];
 
   if (!draft->is_lbp) {
@@ -120,15 +128,15 @@ add_feature (Draft *draft, gint lane, const DetPlacedNode *node)
     return;
   }
   for (gint i = 0; i < 4; i++) {
-    lbp->rows[i] = node->corners[4 * i];
-    lbp->columns[i] = node->corners[i] - node->corners[0];
+    chunk->offsets[lane][i] = node->corners[4 * i];
+    chunk->offsets[lane][4 + i] = node->corners[i] - node->corners[0];
   }
-  memcpy (lbp->categories, node->categories, sizeof lbp->categories);
+  memcpy (chunk->categories[lane], node->categories, sizeof node->categories);
 }
 
 static void
 add_tree (Draft *draft, const DetPlacedNode *nodes, const Tree *tree,
-    const DetFixedStage *fixed)
+    const DetMargin *margin)
 {
   for (gint i = tree->root; i < tree->root + nodes[tree->root].tree_size; i++) {
     gint lane = draft->n_lanes++;
@@ -136,32 +144,38 @@ add_tree (Draft *draft, const DetPlacedNode *nodes, const Tree *tree,
 
     add_feature (draft, lane, &nodes[i]);
     node->threshold = nodes[i].threshold;
+    node->gain = det_margin_gain (margin, i);
+    if (det_node_width (margin->cascade, i) != DET_NODE_NARROW)
+      draft->chunk.head.wide_lanes |= 1u << lane;
 
     for (gint side = 0; side < 2; side++) {
-      if (nodes[i].child[side] == DET_NODE_LEAF) {
-        node->leaf[side] = det_fixed_leaf (fixed, nodes[i].leaf[side]);
+      if (nodes[i].child[side] == DET_NODE_LEAF)
         continue;
-      }
 
       gint distance = nodes[i].child[side] - i;
-      node[distance].ancestors =
-          (1 << DET_PATH_BITS | node->ancestors) >> distance;
-      node[distance].left_turns =
-          (!side << DET_PATH_BITS | node->left_turns) >> distance;
+      guint32 path = draft->chunk.paths[lane];
+      guint32 ancestors = (1 << DET_PATH_BITS | (guint16) path) >> distance;
+      guint32 left_turns =
+          (!side << DET_PATH_BITS | path >> DET_PATH_BITS) >> distance;
+
+      draft->chunk.paths[lane + distance] =
+          left_turns << DET_PATH_BITS | ancestors;
     }
   }
   draft->n_rounds = MAX (draft->n_rounds, tree->most_terms);
 }
 
 static gboolean
-measure_tree (const DetPlacedNode *nodes, gint root, Tree *tree)
+measure_tree (const DetCascade *cascade, const DetPlacedNode *nodes, gint root,
+    Tree *tree)
 {
-  *tree = (Tree){ root, 0 };
+  *tree = (Tree){ root, 0, TRUE };
   for (gint i = root; i < root + nodes[root].tree_size; i++) {
     DetTerm terms[DET_MAX_TERMS];
     gint n_terms = det_haar_terms (&nodes[i], terms);
 
     tree->most_terms = MAX (tree->most_terms, n_terms);
+    tree->is_narrow &= det_node_width (cascade, i) == DET_NODE_NARROW;
     while (n_terms-- > 0) {
       if (abs (terms[n_terms].weight) > MAX_WEIGHT)
         return FALSE;
@@ -173,7 +187,11 @@ measure_tree (const DetPlacedNode *nodes, gint root, Tree *tree)
 static gint
 compare_trees (gconstpointer a, gconstpointer b)
 {
-  return ((const Tree *) b)->most_terms - ((const Tree *) a)->most_terms;
+  const Tree *first = a, *second = b;
+
+  return first->is_narrow != second->is_narrow
+      ? first->is_narrow - second->is_narrow
+      : second->most_terms - first->most_terms;
 }
 
 static gboolean
@@ -181,50 +199,38 @@ add_stage (DetChunks *chunks, const DetCascade *cascade,
     const DetPlacedNode *nodes, gint index)
 {
   const DetCascadeStage *stage = &cascade->stages[index];
-  DetFixedStage fixed = det_stage_to_fixed (cascade, index);
+  DetMargin margin = det_margin_of_stage (cascade, index);
   g_autofree Tree *trees = g_new (Tree, stage->n_trees);
   Draft draft = { .is_lbp = cascade->is_lbp };
 
   for (gint i = 0, root = stage->first_node; i < stage->n_trees;
        root += nodes[root].tree_size, i++) {
-    if (!measure_tree (nodes, root, &trees[i]))
+    if (!measure_tree (cascade, nodes, root, &trees[i]))
       return FALSE;
   }
 
-  /* A chunk takes as long as its longest feature. */
+  /* A chunk takes as long as its longest feature, and twice if one is wide. */
   qsort (trees, stage->n_trees, sizeof *trees, compare_trees);
   for (gint i = 0; i < stage->n_trees; i++) {
     if (draft.n_lanes + nodes[trees[i].root].tree_size > DET_WARP)
       finish_chunk (chunks, &draft);
-    add_tree (&draft, nodes, &trees[i], &fixed);
+    add_tree (&draft, nodes, &trees[i], &margin);
   }
   finish_chunk (chunks, &draft);
 
   DetChunk *last =
       &g_array_index (chunks->chunks, DetChunk, chunks->chunks->len - 1);
+
   last->stage = index;
-  last->fail_below = fixed.fail_below;
-  last->pass_from = fixed.pass_from;
+  last->head.start = margin.start;
+  last->head.on_pass = 0;
   return TRUE;
 }
 
-static void
-link_stages (DetChunks *chunks, const DetCascade *cascade)
+static gint
+chunk_of (const DetChunks *chunks, gint stage)
 {
-  for (guint i = 0; i < chunks->chunks->len; i++) {
-    DetChunk *chunk = &g_array_index (chunks->chunks, DetChunk, i);
-
-    if (chunk->stage != DET_STAGE_GOES_ON) {
-      const DetCascadeStage *stage = &cascade->stages[chunk->stage];
-
-      chunk->on_pass = stage->on_pass < 0
-          ? stage->on_pass
-          : chunks->first_chunks[stage->on_pass];
-      chunk->on_fail = stage->on_fail < 0
-          ? stage->on_fail
-          : chunks->first_chunks[stage->on_fail];
-    }
-  }
+  return stage < 0 ? stage : chunks->first_chunks[stage];
 }
 
 DetChunks *
@@ -232,14 +238,23 @@ det_chunks_new (const DetCascade *cascade, const DetPlacedNode *nodes)
 {
   g_autoptr (DetChunks) chunks = g_new (DetChunks, 1);
 
-  chunks->chunks = g_array_new (FALSE, FALSE, sizeof (DetChunk));
+  chunks->chunks = g_array_new (FALSE, TRUE, sizeof (DetChunk));
   chunks->first_chunks = g_new (gint32, cascade->n_stages);
   for (gint i = 0; i < cascade->n_stages; i++) {
     chunks->first_chunks[i] = chunks->chunks->len;
     if (!add_stage (chunks, cascade, nodes, i))
       return NULL;
   }
-  link_stages (chunks, cascade);
+  for (guint i = 0; i < chunks->chunks->len; i++) {
+    DetChunk *chunk = &g_array_index (chunks->chunks, DetChunk, i);
+
+    if (chunk->head.on_pass != DET_STAGE_GOES_ON) {
+      chunk->head.on_pass =
+          chunk_of (chunks, cascade->stages[chunk->stage].on_pass);
+      chunk->on_fail = chunk_of (chunks, cascade->stages[chunk->stage].on_fail);
+    }
+  }
+  g_array_set_size (chunks->chunks, chunks->chunks->len + 1);
   return g_steal_pointer (&chunks);
 }
 

@@ -2,6 +2,7 @@
 
 #include "cuda/cascade/chunks.h"
 #include "cuda/cascade/generator.h"
+#include "cuda/cascade/integers.h"
 #include "cuda/cascade/shape.h"
 #include "engine/base/lock.h"
 #include "engine/base/log.h"
@@ -12,6 +13,9 @@
  * code would take. */
 #define GENERATED_HAAR_NODES 330
 #define GENERATED_LBP_NODES 80
+
+/* On average; with fewer, the finals are faster than the queues. */
+#define LEAST_BUSY_LANES 6
 
 /* The lock also guards the reference counts. */
 static GList *programs;
@@ -28,6 +32,16 @@ count_chained_stages (const DetCascade *cascade)
       (n == 0 || cascade->stages[n - 1].on_pass == n))
     n++;
   return n;
+}
+
+static gboolean
+has_trees (const DetCascade *cascade)
+{
+  for (gint i = 0; i < cascade->n_stages; i++) {
+    if (cascade->stages[i].n_nodes > cascade->stages[i].n_trees)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static gint
@@ -97,6 +111,10 @@ prepare (DetCudaProgram *self, DetCudaStream *stream, GError **error)
     .window = self->model->window,
     .is_lbp = cascade->is_lbp,
     .has_tilted = cascade->has_tilted,
+    .branches = chained < cascade->n_stages,
+    .has_trees = has_trees (cascade),
+    .doubt = det_margin_doubt (cascade),
+    .least_lanes = chunks ? LEAST_BUSY_LANES : 0,
     .n_queued =
         chunks ? MIN (chained, MAX (self->generated_stages, 1)) : chained,
   };

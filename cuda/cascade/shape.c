@@ -3,40 +3,45 @@
 /* What the driver reserves for each block, and the kernel's own counts. */
 #define SHARED_OVERHEAD (1024 + DET_TILE_STATIC_BYTES)
 
-#define MAX_BLOCKS 4 /* on a multiprocessor */
+#define MAX_BLOCKS 2 /* on a multiprocessor */
 /* In a tile at step 1. */
 #define GOOD_WINDOWS 2048
 #define LEAST_WINDOWS 128
 
 static DetTileShape
-make_shape (const DetWindowModel *model, gint width, gint rows)
+make_shape (const DetWindowModel *model, gint width, gint rows, gint threads)
 {
-  DetTileShape shape = {
-    .width = width, .rows = rows, .pitch = (width + model->window.width) | 1
-  };
+  DetTileShape shape = { .width = width,
+    .rows = rows,
+    .pitch = (width + model->window.width + 1) | 1,
+    .threads = threads };
 
   shape.odd_rows = (rows + model->window.height / 2) * shape.pitch;
   shape.norms = 2 * shape.odd_rows;
   shape.tilted =
       shape.norms + (det_cascade_of (model)->is_lbp ? 0 : rows * shape.pitch);
-  shape.queues = shape.tilted +
-      (det_cascade_of (model)->has_tilted ? 2 * shape.odd_rows : 0);
-  shape.words = shape.queues +
-      2 * det_tile_queue_bytes (width, rows) / (gint) sizeof (guint32);
+  shape.queues = 4 *
+      det_divide_up (shape.tilted +
+              (det_cascade_of (model)->has_tilted ? 2 * shape.odd_rows : 0),
+          4);
+  shape.words = shape.queues + MAX (width * rows / 2, 4 * threads);
   return shape;
 }
 
 /* The shape with the most windows that fits @bytes; 0 rows if none fits. */
 static DetTileShape
-largest_shape (const DetWindowModel *model, gint bytes)
+largest_shape (const DetWindowModel *model, gint bytes, gint threads)
 {
   DetTileShape best = { 0 };
 
   for (gint width = DET_WARP; width <= DET_TILE_MAX_WIDTH; width += DET_WARP) {
-    for (gint rows = 2; rows <= DET_TILE_MAX_ROWS; rows += 2) {
-      DetTileShape shape = make_shape (model, width, rows);
+    for (gint rows = DET_TILE_ROW_GROUP; rows <= DET_TILE_MAX_ROWS;
+         rows += DET_TILE_ROW_GROUP) {
+      DetTileShape shape = make_shape (model, width, rows, threads);
 
-      if (shape.words * (gint) sizeof (guint32) <= bytes &&
+      /* The queues hold a window's offset in 16 bits. */
+      if (rows * shape.pitch * sizeof (guint32) <= G_MAXUINT16 &&
+          shape.words * (gint) sizeof (guint32) <= bytes &&
           width * rows >= best.width * best.rows)
         best = shape;
     }
@@ -54,16 +59,15 @@ det_tile_shape_choose (const DetCudaDevice *device, const DetWindowModel *model,
     gint bytes = MIN (
         device->shared_per_multiprocessor / blocks, device->shared_per_block);
 
-    *shape = largest_shape (model, bytes - SHARED_OVERHEAD);
-    shape->threads =
+    *shape = largest_shape (model, bytes - SHARED_OVERHEAD,
         MIN (DET_TILE_RESIDENT_THREADS / DET_WARP / blocks * DET_WARP,
-            DET_TILE_MAX_THREADS);
+            DET_TILE_MAX_THREADS));
     if (shape->width * shape->rows >=
         (blocks > 1 ? GOOD_WINDOWS : LEAST_WINDOWS))
       return TRUE;
   }
-  *shape = make_shape (model, DET_TILE_MAX_WIDTH, DET_TILE_MAX_ROWS / 2);
-  shape->threads = DET_TILE_MAX_THREADS;
+  *shape = make_shape (
+      model, DET_TILE_MAX_WIDTH, DET_TILE_MAX_ROWS / 2, DET_TILE_MAX_THREADS);
   return FALSE;
 }
 

@@ -1,83 +1,74 @@
 /* Scans one tile, from its pixels to its hits.
  *
- * A cascade is bound by reads of shared memory, and packing survivors into full
- * warps would make three of every read through bank conflicts. So there is one
- * queue for each bank, and a lane only ever takes windows whose corner lies in
- * its own bank: all lanes add the same offsets, and never conflict. Once the
- * queues are too uneven for that to pay, a whole warp takes each window.
+ * A cascade is bound by reads of shared memory. So a thread takes a pair of
+ * windows side by side, which share their reads and mostly their fate. Packing
+ * the surviving pairs into full warps would make three of every read through
+ * bank conflicts. So there is one queue for each bank, and a lane only ever
+ * takes pairs whose corner lies in its own bank: all lanes add the same
+ * offsets, and never conflict. Once the queues are too uneven for that to pay,
+ * the windows that are left go to the finals.
  */
 
 #pragma once
 
+#include "cuda/cascade/finals.cuh"
 #include "cuda/cascade/integrals.cuh"
-#include "cuda/cascade/stages.cuh"
 
-/* A queue entry is a window's row and which 32 pixels of it hold its corner;
- * the bank tells the rest. */
-constexpr int SPANS_IN_ROW = DET_TILE_MAX_WIDTH / DET_WARP;
-static_assert (SPANS_IN_ROW * DET_TILE_MAX_ROWS <= 256, "an entry is a byte");
+/* A queue entry is a pair's offset in bytes, plus its set of live windows. */
+constexpr int BOTH = FIRST | SECOND;
 
-/* On average; with fewer, a warp a window is faster than a lane a window. */
-constexpr int LEAST_BUSY_LANES = 6;
-
-/* How many windows of each bank wait for a stage. The counts of three stages
- * take turns: one is read, one filled, and one cleared. */
-struct QueueCounts {
+struct TileCounts {
+  /* How many pairs of each bank wait for a stage. The counts of three stages
+   * take turns: one is read, one filled, and one cleared. */
   int waiting[3][DET_WARP];
   int next_ticket;
 };
 
-class Tile
+static_assert (sizeof (TileCounts) <= DET_TILE_STATIC_BYTES);
+
+template <bool IS_SHARED> class Tile
 {
 public:
   __device__
   Tile (const DetCascadeArguments &args, int index, uint32_t *memory,
-      QueueCounts &counts)
+      TileCounts &counts)
       : args (args), cascade (args.cascade), shape (args.shape),
         memory (memory), counts (counts), lane (threadIdx.x % DET_WARP),
-        warp (threadIdx.x / DET_WARP), warps (args.shape.threads / DET_WARP)
+        warp (threadIdx.x / DET_WARP), warps (args.shape.threads / DET_WARP),
+        start (args.tiles[index]), step (start.step)
   {
-    job_index =
-        find_job (args.jobs, args.n_jobs, &DetCascadeJob::first_tile, index);
-    index -= job ().first_tile;
-
-    int across = det_tiles_across (&shape, &job ().patch),
-        down = index / across;
-    left = index % across * shape.width;
-    top = job ().patch.step_y == 2 ? down * 2 * shape.rows
-                                   : down / 2 * 2 * shape.rows + down % 2;
   }
 
   __device__ void
   scan ()
   {
-    const DetPatch patch = job ().patch;
-    const DetPlane level = job ().level;
-    int width =
-        min ((patch.columns - 1) * patch.step_x + 1 - left, shape.width);
-    int rows =
-        min (((patch.rows - 1) * patch.step_y - top + 2) / 2, shape.rows);
+    const DetTileStart own = start;
 
-    if (rows <= 0)
+    if (args.due &&
+        !any_is_due (args.due, job ().due, { own.left / step, own.top / step },
+            { (own.left + own.width - 1) / step,
+                (own.top + 2 * (own.rows - 1)) / step }))
       return;
     if (threadIdx.x < sizeof counts / sizeof (int))
       ((int *) &counts)[threadIdx.x] = 0;
 
     build_integrals (memory, shape, cascade,
-        { level.data + (patch.y + top) * level.stride + patch.x + left,
-            level.stride, width - 1 + cascade.window.width,
-            2 * (rows - 1) + cascade.window.height, rows });
-    run_first_stage (patch, width, rows);
+        { own.pixels, own.stride, own.width - 1 + cascade.window.width,
+            2 * (own.rows - 1) + cascade.window.height, own.rows, step });
+    if (step == 1)
+      run_first_stage<1> (own);
+    else
+      run_first_stage<2> (own);
+    __syncthreads ();
 
     int done = min (cascade.n_queued, 1), turn = 0;
-    for (; done < cascade.n_queued && queues_pay (turn); done++, turn++)
-      run_queued_stage (done, turn);
+    while (done < cascade.n_queued && run_queued_stage (done, turn))
+      done++, turn++;
 
-    int stage = done == 0 ? 0 : cascade.stages[done - 1].on_pass;
-    if (cascade.chunks)
-      finish_by_warps (stage, turn);
+    if (IS_SHARED && cascade.chunks)
+      finish_by_warps (done, turn);
     else
-      finish_by_threads (stage, turn);
+      finish_by_threads (done, turn);
   }
 
 private:
@@ -85,180 +76,214 @@ private:
   const DetDeviceCascade &cascade;
   const DetTileShape &shape;
   uint32_t *const memory;
-  QueueCounts &counts;
+  TileCounts &counts;
   const int lane, warp, warps;
-  int job_index;
-  int left, top; /* of the first window, in pixels from the patch's */
+  const DetTileStart &start;
+  const int step;
 
   __device__ const DetCascadeJob &
   job () const
   {
-    return args.jobs[job_index];
+    return args.jobs[start.job];
   }
 
-  __device__ uint8_t &
+  /* The queues of two stages in turn are the halves of the same words. */
+  __device__ uint16_t &
   queued (int turn, int place, int bank) const
   {
-    return ((uint8_t *) (memory + shape.queues))[turn % 2 *
-            det_tile_queue_bytes (shape.width, shape.rows) +
-        place * DET_WARP + bank];
+    return ((uint16_t *) (memory + shape.queues + place * DET_WARP +
+        bank))[turn & 1];
   }
 
-  __device__ void
-  enqueue (int turn, int bank, int entry)
+  __device__ Window
+  window_of (int entry) const
   {
-    queued (turn, atomicAdd (&counts.waiting[turn % 3][bank], 1), bank) = entry;
-  }
-
-  __device__ const uint32_t *
-  window_of (int entry, int bank) const
-  {
-    int row_start = entry / SPANS_IN_ROW * shape.pitch;
-
-    return memory + row_start + entry % SPANS_IN_ROW * DET_WARP +
-        ((bank - row_start) & (DET_WARP - 1));
+    return { (const uint32_t *) ((const char *) memory + (entry & ~BOTH)),
+      step };
   }
 
   __device__ float
-  norm_of (const uint32_t *window) const
+  norm_of (Window window) const
   {
-    return cascade.is_lbp ? 1 : __uint_as_float (window[shape.norms]);
+    return cascade.is_lbp ? 1 : __uint_as_float (window.words[shape.norms]);
   }
 
-  __device__ float
-  compute_norm (const uint32_t *window) const
+  __device__ int
+  due_windows (int alive, int column, int row) const
+  {
+    return (alive & FIRST && is_due (args.due, job ().due, column, row)) *
+        FIRST +
+        (alive & SECOND && is_due (args.due, job ().due, column + 1, row)) *
+        SECOND;
+  }
+
+  /* Returns those of the @alive windows that are not flat. Their norms
+   * overwrite sums of squares that are no longer needed. */
+  __device__ int
+  store_norms (Window window, int alive, float2 &norms)
   {
     int right = cascade.window.width - 1, bottom = cascade.window.height - 1;
     int upper = row_offset (shape, 1), lower = row_offset (shape, bottom);
+    int area = (right - 1) * (bottom - 1);
+    auto inner_sum = [&] (int i) {
+      return det_rect_sum (window.words + i * window.step, upper + 1,
+          upper + right, lower + 1, lower + right);
+    };
+    uint32_t *first = (uint32_t *) window.words + shape.norms,
+             *second = first + window.step;
+    uint2 squares = { first[right] - first[1], second[right] - second[1] };
+    int2 sums = { inner_sum (0), inner_sum (1) };
 
-    return det_haar_norm ((right - 1) * (bottom - 1),
-        det_rect_sum (
-            window, upper + 1, upper + right, lower + 1, lower + right),
-        window[shape.norms + right] - window[shape.norms + 1]);
+    sums.x = plain_value (sums.x, sums.y);
+    sums.y = 255 * window.step * (bottom - 1) <= INT16_MAX
+        ? sums.x + (int16_t) (sums.y - sums.x)
+        : plain_value (sums.y, inner_sum (2));
+
+    norms = { norm_in_float (area, sums.x, squares.x),
+      norm_in_float (area, sums.y, squares.y) };
+    if (alive && (norms.x < 0 || norms.y < 0))
+      norms = { norm_in_double (area, sums.x, squares.x),
+        norm_in_double (area, sums.y, squares.y) };
+    __syncwarp ();
+    *first = __float_as_uint (norms.x);
+    *second = __float_as_uint (norms.y);
+    return alive & ((norms.x != 0) * FIRST + (norms.y != 0) * SECOND);
   }
 
-  /* Runs on every window. A warp goes along a row, or at step 2 along two rows,
-   * which then lie in the even and the odd banks. */
-  __device__ void
-  run_first_stage (const DetPatch &patch, int width, int rows)
+  /* OpenCV skips a window after an odd run of failures. Where a run starts out
+   * of this warp's sight, the last kernel finds out. Takes the lanes whose
+   * first or second window has failed, and those to the left in this row. */
+  __device__ int
+  skipped_windows (
+      uint32_t firsts, uint32_t seconds, uint32_t to_the_left) const
   {
-    int step = patch.step_x, lanes_in_row = DET_WARP / step;
-    int place = lane & (lanes_in_row - 1);
-    uint32_t lanes_to_the_left = ((1u << place) - 1) << (lane - place);
+    uint32_t before_run = ~(firsts & seconds) & to_the_left;
+    bool is_odd = seconds >> (31 - __clz (before_run | 1)) & 1;
 
-    for (int first_row = warp * step; first_row < rows;
-         first_row += warps * step) {
-      int row = first_row + (lane >= lanes_in_row);
-      DetSkipWord *map = args.skip_map + job ().first_map_word +
-          ((top + 2 * row) >> (step - 1)) * det_skip_words_in_row (&patch);
+    if (before_run != 0 && is_odd)
+      return FIRST;
+    return before_run != 0 && (firsts >> lane & 1) ? SECOND : 0;
+  }
 
-      for (int x = place * step; x - place * step < width; x += DET_WARP) {
-        bool exists = x < width && row < rows;
-        int offset = row * shape.pitch + x;
-        uint32_t *window = memory + offset;
-        float norm = exists;
+  /* Runs on every pair. A warp takes as many rows as it needs to have a pair in
+   * every bank, and goes along them. */
+  template <int STEP>
+  __device__ void
+  run_first_stage (const DetTileStart &own)
+  {
+    constexpr int ROWS = 2 * STEP, LANES_IN_ROW = DET_WARP / ROWS;
+    constexpr uint32_t ROW_OF_LANES = (1u << LANES_IN_ROW) - 1;
+    int width = own.width, rows = own.rows;
+    int place = lane % LANES_IN_ROW, row_lane = lane - place;
+    uint32_t to_the_left = ((1u << place) - 1) << row_lane;
 
-        if (!cascade.is_lbp) {
-          /* The norm overwrites a sum of squares that is no longer needed. */
-          norm = exists ? compute_norm (window) : 0;
-          __syncwarp ();
-          window[shape.norms] = __float_as_uint (norm);
+    for (int first_row = warp * ROWS; first_row < rows;
+         first_row += warps * ROWS) {
+      int row = first_row + lane / LANES_IN_ROW;
+      uint32_t *map = args.skip_map + own.first_map_word + row * own.map_pitch;
+
+#pragma unroll 1
+      for (int span = 0; span < width; span += DET_WARP, map++) {
+        int x = span + place * ROWS, offset = row * shape.pitch + x;
+        int alive =
+            row < rows ? (x < width) * FIRST + (x + STEP < width) * SECOND : 0;
+        Window window = { memory + offset, STEP };
+        float2 norms = { 1, 1 };
+
+        if (args.due)
+          alive = due_windows (
+              alive, (start.left + x) / STEP, (start.top + 2 * row) / STEP);
+        if (!cascade.is_lbp)
+          alive = store_norms (window, alive, norms);
+
+        int passed = alive && cascade.n_queued > 0
+            ? pair_passes<true> (cascade, 0, window, norms, alive)
+            : alive;
+        uint32_t firsts = __ballot_sync (ALL_LANES, (alive ^ passed) & FIRST),
+                 seconds = __ballot_sync (ALL_LANES, (alive ^ passed) & SECOND);
+
+        if (place == 0 && row < rows)
+          *map = (firsts >> row_lane & ROW_OF_LANES) |
+              (seconds >> row_lane & ROW_OF_LANES) << 16;
+        passed &= ~skipped_windows (firsts, seconds, to_the_left);
+        if (passed) {
+          int bank = offset & (DET_WARP - 1);
+
+          queued (0, atomicAdd (&counts.waiting[0][bank], 1), bank) =
+              offset * sizeof *memory + passed;
         }
-
-        bool fails = norm != 0 && cascade.n_queued > 0 &&
-            !thread_passes_first (cascade, window, norm);
-        uint32_t failures = __ballot_sync (ALL_LANES, fails);
-
-        if (exists && lane % DET_SKIP_WORD_BITS == 0)
-          map[((left + x) >> (step - 1)) / DET_SKIP_WORD_BITS] =
-              failures >> lane;
-
-        /* OpenCV skips a window after an odd run of failures. Where the run
-         * starts out of this warp's sight, the last kernel finds out. */
-        uint32_t before_run = ~failures & lanes_to_the_left;
-        bool skipped = before_run != 0 && (lane + __clz (before_run)) % 2 != 0;
-
-        if (norm != 0 && !fails && !skipped)
-          enqueue (0, offset % DET_WARP, row * SPANS_IN_ROW + x / DET_WARP);
       }
     }
-    __syncthreads ();
   }
 
-  /* The same in every thread of the block. */
+  /* Or returns false, in every thread, if the queues no longer pay. */
   __device__ bool
-  queues_pay (int turn) const
-  {
-    int waiting = counts.waiting[turn % 3][lane];
-    int least_lanes = cascade.chunks ? LEAST_BUSY_LANES : 0;
-
-    return __all_sync (ALL_LANES, warp_sum (waiting) > least_lanes * waiting);
-  }
-
-  __device__ void
   run_queued_stage (int stage, int turn)
   {
-    int waiting = counts.waiting[turn % 3][lane];
+    int waiting = counts.waiting[turn % 3][lane], longest = warp_max (waiting);
+    int *passed_count = &counts.waiting[(turn + 1) % 3][lane];
 
+    if (warp_sum (waiting) <= cascade.least_lanes * longest)
+      return false;
     if (warp == 0)
       counts.waiting[(turn + 2) % 3][lane] = 0;
-    for (int place = warp; __any_sync (ALL_LANES, place < waiting);
-         place += warps) {
-      if (place < waiting) {
-        int entry = queued (turn, place, lane);
-        const uint32_t *window = window_of (entry, lane);
+    for (int place = warp; place < waiting; place += warps) {
+      int entry = queued (turn, place, lane);
+      Window window = window_of (entry);
+      int passed = pair_passes<false> (cascade, stage, window,
+          { norm_of (window), norm_of (window.next ()) }, entry & BOTH);
 
-        if (thread_passes_later (cascade, stage, window, norm_of (window)))
-          enqueue (turn + 1, lane, entry);
-      }
+      if (passed)
+        queued (turn + 1, atomicAdd (passed_count, 1), lane) =
+            (entry & ~BOTH) + passed;
     }
     __syncthreads ();
+    return true;
   }
 
   __device__ void
-  report (const uint32_t *window) const
+  report (Window window) const
   {
-    int offset = window - memory;
+    int offset = window.words - memory;
 
     append_candidate (args.output,
-        { job_index, left + offset % shape.pitch,
-            top + offset / shape.pitch * 2, 0 });
+        { start.job, start.left + offset % shape.pitch,
+            start.top + offset / shape.pitch * 2, 0 });
   }
 
   __device__ void
-  finish_by_threads (int first_stage, int turn)
+  finish_by_threads (int done, int turn)
   {
-    for (int place = warp; place < counts.waiting[turn % 3][lane];
-         place += warps) {
-      const uint32_t *window = window_of (queued (turn, place, lane), lane);
+    int first_stage = stage_after (cascade, count_exact (cascade, done));
 
-      if (thread_accepts (cascade, first_stage, window, norm_of (window)))
+    for (int i = warp; i < 2 * counts.waiting[turn % 3][lane]; i += warps) {
+      int entry = queued (turn, i / 2, lane);
+      Window window = i % 2 ? window_of (entry).next () : window_of (entry);
+
+      if (entry >> i % 2 & 1 &&
+          thread_accepts (cascade, first_stage, window, norm_of (window)))
         report (window);
     }
   }
 
   /* Some windows take far longer than others, so each warp fetches its next one
-   * from a shared counter. */
+   * from a shared counter. The first windows of all pairs come first. */
   __device__ void
-  finish_by_warps (int first_stage, int turn)
+  finish_by_warps (int done, int turn)
   {
     int waiting = counts.waiting[turn % 3][lane];
-    int first_chunk =
-        first_stage < 0 ? first_stage : cascade.first_chunks[first_stage];
     int tickets_end = warp_prefix_sum (waiting);
+    int n_pairs = __shfl_sync (ALL_LANES, tickets_end, DET_WARP - 1);
 
-    for (int ticket = warp;;) {
-      int bank = __popc (__ballot_sync (ALL_LANES, tickets_end <= ticket));
-
-      if (bank == DET_WARP)
-        return;
-
-      int place = ticket - __shfl_sync (ALL_LANES, tickets_end - waiting, bank);
-      const uint32_t *window = window_of (queued (turn, place, bank), bank);
-      bool is_hit = cascade.is_lbp
-          ? warp_accepts<true> (cascade, first_chunk, window, 1)
-          : warp_accepts<false> (
-                cascade, first_chunk, window, norm_of (window));
+    for (int ticket = warp; ticket < 2 * n_pairs;) {
+      bool is_second = ticket >= n_pairs;
+      int pair = is_second ? ticket - n_pairs : ticket;
+      int bank = __popc (__ballot_sync (ALL_LANES, tickets_end <= pair));
+      int entry = queued (
+          turn, __shfl_sync (ALL_LANES, tickets_end, bank) - 1 - pair, bank);
+      Window window = is_second ? window_of (entry).next () : window_of (entry);
+      bool is_hit = entry & (is_second ? SECOND : FIRST) &&
+          warp_accepts (cascade, done, window, norm_of (window));
 
       if (lane == 0) {
         if (is_hit)

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "cuda/cnn/values.cuh"
+#include "cuda/tensor-cores.cuh"
 
 constexpr int LANES_PER_PIXEL = 4;
 constexpr int GROUP_WEIGHTS = DET_WIDE_CHANNELS * DET_WIDE_CHANNELS;
@@ -49,30 +50,6 @@ template <int IN, int OUT> struct Weights {
           exists);
   }
 };
-
-/* Sixteen inputs of sixteen pixels, to eight outputs. */
-__device__ inline void
-multiply_add (float *upper_sums, float *lower_sums, uint2 upper, uint2 lower,
-    uint2 weights)
-{
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+f"(upper_sums[0]), "+f"(upper_sums[1]), "+f"(lower_sums[0]),
-      "+f"(lower_sums[1])
-      : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(weights.x),
-      "r"(weights.y));
-#else
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%4, %5}, {%8}, {%0, %1, %2, %3};\n"
-      "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%6, %7}, {%9}, {%0, %1, %2, %3};"
-      : "+f"(upper_sums[0]), "+f"(upper_sums[1]), "+f"(lower_sums[0]),
-      "+f"(lower_sums[1])
-      : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(weights.x),
-      "r"(weights.y));
-#endif
-}
 
 /* One group of outputs of a tile. */
 template <int OUT> struct Sums {

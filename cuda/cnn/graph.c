@@ -130,22 +130,11 @@ add_steps (DetCudaGraph *self, DetDevice *device, const DetCudaWeights *weights,
   for (guint i = 0; i < network->n_steps; i++) {
     const DetStep *step = &network->steps[i];
     DetStepArguments arguments = arguments_of (self, step, &weights->steps[i]);
-    gpointer parameters[] = { &arguments };
     DetCudaLaunch launch;
 
     if (!det_cuda_choose_launch (device, step, &arguments, &launch, error))
       return FALSE;
-
-    CUDA_KERNEL_NODE_PARAMS node = { .func = launch.kernel,
-      .gridDimX = launch.blocks,
-      .gridDimY = 1,
-      .gridDimZ = 1,
-      .blockDimX = launch.threads,
-      .blockDimY = 1,
-      .blockDimZ = 1,
-      .sharedMemBytes = launch.shared_bytes,
-      .kernelParams = parameters };
-    if (!DET_CU (error, cuGraphAddKernelNode, &nodes[i], graph, NULL, 0, &node))
+    if (!det_cuda_add_node (graph, launch, &arguments, NULL, &nodes[i], error))
       return FALSE;
     for (gint j = 0; j < step->n_after; j++)
       if (!add_edge (

@@ -2,28 +2,16 @@
 
 #include <string.h>
 
+#include "cuda/half.h"
 #include "cuda/resizer.h"
 
 #define LANES_PER_PIXEL 4
 
-/* To the nearest, ties to even. Scaling gives a half's exponent, also where
- * that is subnormal. */
-static guint16
-half_of (gfloat value)
-{
-  gfloat scaled = fabsf (value) * 0x1p-112f;
-  guint32 bits;
-
-  memcpy (&bits, &scaled, sizeof bits);
-  return (signbit (value) ? 0x8000 : 0) |
-      (bits + 0xfff + (bits >> 13 & 1)) >> 13;
-}
-
-/* What half_of() takes from @value. */
+/* What det_half_of() takes from @value. */
 static gfloat
 rest_of (gfloat value)
 {
-  guint32 bits = (guint32) half_of (fabsf (value)) << 13;
+  guint32 bits = (guint32) det_half_of (fabsf (value)) << 13;
   gfloat scaled;
 
   memcpy (&scaled, &bits, sizeof scaled);
@@ -103,8 +91,8 @@ pack_dense (const DetStep *step, gboolean rests, GArray *bytes)
 
         for (gint j = 0;
              output < filter->outputs && input < inputs && j < lane_inputs; j++)
-          packed[j] = half_of (rests ? rest_of (filter->weights[source + j])
-                                     : filter->weights[source + j]);
+          packed[j] = det_half_of (rests ? rest_of (filter->weights[source + j])
+                                         : filter->weights[source + j]);
       }
     }
   }
@@ -120,7 +108,7 @@ pack_depthwise (const DetStep *step, GArray *bytes)
 
   memcpy (bytes->data + offset, filter->weights, count * sizeof (gfloat));
   for (gint i = 0; i < count && step->kind == DET_STEP_POINT_DEPTH; i++)
-    ((guint16 *) (bytes->data + offset))[i] = half_of (filter->weights[i]);
+    ((guint16 *) (bytes->data + offset))[i] = det_half_of (filter->weights[i]);
   return offset;
 }
 

@@ -51,6 +51,13 @@ rough_inverse (float value)
   return value;
 }
 
+__device__ float
+add_dot (float sum, float4 a, float4 b)
+{
+  return fmaf (
+      a.w, b.w, fmaf (a.z, b.z, fmaf (a.y, b.y, fmaf (a.x, b.x, sum))));
+}
+
 /* OpenCV's polynomial arctangent, scaled so that bin k's centre is at k. */
 __device__ float
 position_among_bins (const DetHogKernelModel &model, float dx, float dy)
@@ -136,8 +143,9 @@ __launch_bounds__ (THREADS, 5)
   __shared__ __align__ (16) float columns[2][2 * BINS][COLUMNS_PITCH];
 
   const DetHogKernelModel &model = args.fast;
-  const DetHogJob job =
+  const DetHogJob &listed =
       args.jobs[find_hog_job (args, &DetHogJob::first_block_tile)];
+  const DetHogJob job = listed;
   int tile = blockIdx.x - job.first_block_tile, thread = threadIdx.x;
   int across = det_divide_up (job.blocks.width, DET_HOG_BLOCK_TILE_COLUMNS);
   int first_column = tile % across * DET_HOG_BLOCK_TILE_COLUMNS;
@@ -147,6 +155,12 @@ __launch_bounds__ (THREADS, 5)
   int n_rows = min (job.blocks.height - first_row, DET_HOG_BLOCK_TILE_ROWS);
   int left = job.patch.x + first_column * CELL,
       top = job.patch.y + first_row * CELL;
+
+  if (!any_window_is_due (args, listed,
+          { first_column + 1 - args.shape.window_blocks.width,
+              first_row + 1 - args.shape.window_blocks.height },
+          { first_column + n_columns - 1, first_row + n_rows - 1 }))
+    return;
 
   /* Exact roots, since the arctangent has a step where |dx| equals |dy|. */
   for (int i = thread; i < 256; i += THREADS)
@@ -233,17 +247,12 @@ __launch_bounds__ (THREADS, 5)
 
       finish_cell (args, columns[turn] + cell_index % 2 * BINS,
           min (block, n_columns - 1), cell_index / 2, cell);
-
-      float *output = args.blocks + job.first_value +
-          4 *
-              ((first_row + row - 1) * BINS * job.blocks.width + first_column +
-                  block) +
-          cell_index;
-#pragma unroll
-      for (int bin = 0; bin < BINS; bin++) {
-        if (block < n_columns)
-          output[4 * bin * job.blocks.width] = cell[bin];
-      }
+      if (block < n_columns)
+        FastBlocks (args, job).store (4 *
+                    ((first_row + row - 1) * job.blocks.width + first_column +
+                        block) +
+                cell_index,
+            cell);
     }
   }
 }

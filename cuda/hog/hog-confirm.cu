@@ -9,13 +9,6 @@ namespace
 
 constexpr int THREADS = DET_HOG_CONFIRM_THREADS, VALUES = DET_HOG_BLOCK_VALUES;
 
-__device__ bool
-is_in_batch (const DetHogArguments &args, const DetHit &candidate)
-{
-  return candidate.level >= args.first_job &&
-      candidate.level < args.first_job + args.n_jobs;
-}
-
 /* Of a window's blocks, in the order of the weights. */
 __device__ int2
 block_corner (const DetHogArguments &args, const DetHit &window, int block)
@@ -75,21 +68,29 @@ remake_block (const DetHogArguments &args, const DetHit &window, int block)
 __device__ double
 score_by_warp (const DetHogArguments &args, const DetHit &window)
 {
+  constexpr int AT_ONCE = 4;
   int n_blocks =
       args.shape.window_blocks.width * args.shape.window_blocks.height;
   double score = args.shape.bias;
 
-  for (int first = 0; first < n_blocks; first += DET_WARP) {
-    int block = first + threadIdx.x % DET_WARP;
-    double term = 0;
+  for (int first = 0; first < n_blocks; first += AT_ONCE * DET_WARP) {
+    double terms[AT_ONCE];
 
-    if (block < n_blocks)
-      term = det_hog_add_block_score (0,
+#pragma unroll
+    for (int i = 0; i < AT_ONCE; i++) {
+      int block = first + i * DET_WARP + threadIdx.x % DET_WARP,
+          nearest = min (block, n_blocks - 1);
+      double term = det_hog_add_block_score (0,
           block_values (args, args.jobs[window.level],
-              block_corner (args, window, block)),
-          args.weights + block * VALUES, VALUES);
-    for (int lane = 0; lane < DET_WARP; lane++)
-      score += __shfl_sync (ALL_LANES, term, lane);
+              block_corner (args, window, nearest)),
+          args.weights + nearest * VALUES, VALUES);
+
+      terms[i] = block < n_blocks ? term : 0;
+    }
+    for (double term : terms) {
+      for (int lane = 0; lane < DET_WARP; lane++)
+        score += __shfl_sync (ALL_LANES, term, lane);
+    }
   }
   return score;
 }
@@ -139,7 +140,7 @@ __launch_bounds__ (THREADS)
     confirm_hits (const __grid_constant__ DetHogArguments args)
 {
   const DetHit *candidates = args.output.candidates->hits;
-  uint32_t count = report_count (args.output);
+  uint32_t count = count_candidates (args.output);
   int own_lane = threadIdx.x % DET_WARP;
 
   for (uint32_t first = blockIdx.x * THREADS + threadIdx.x - own_lane;
@@ -147,7 +148,8 @@ __launch_bounds__ (THREADS)
     DetHit hit = candidates[min (first + own_lane, count - 1)];
     bool is_own = first + own_lane < count && is_in_batch (args, hit);
 
-    hit.level = args.jobs[hit.level].patch.level;
+    hit.level = hit.score == DET_HOG_MISSED ? DET_HIT_DROPPED
+                                            : args.jobs[hit.level].patch.level;
     for_each_flagged_lane (is_own && isnan (hit.score), [&] (int lane) {
       double score = score_by_warp (args, candidates[first + lane]);
 
@@ -159,4 +161,6 @@ __launch_bounds__ (THREADS)
     if (is_own)
       store_hit (args.output.confirmed, first + own_lane, hit);
   }
+  if (args.is_last_batch)
+    close_list (args.output);
 }

@@ -14,7 +14,7 @@ __launch_bounds__ (THREADS)
   int index = (blockIdx.x - job.first_block_tile) * THREADS + threadIdx.x;
   int column = index % job.blocks.width, row = index / job.blocks.width;
 
-  if (row < job.blocks.height)
+  if (row < job.blocks.height && (!args.due || args.due->any_due))
     det_hog_exact_block (&shape, args.pixels, &job.level,
         job.patch.x + column * shape.block_stride.width,
         job.patch.y + row * shape.block_stride.height,
@@ -30,7 +30,9 @@ __launch_bounds__ (THREADS)
   const DetHogJob job = args.jobs[job_index];
   int index = (blockIdx.x - job.first_score_tile) * THREADS + threadIdx.x;
 
-  if (index >= job.patch.columns * job.patch.rows)
+  if (index >= job.patch.columns * job.patch.rows ||
+      !is_due (args.due, job.due, index % job.patch.columns,
+          index / job.patch.columns))
     return;
 
   int x = index % job.patch.columns * job.patch.step_x,

@@ -2,24 +2,27 @@
 
 #include "cuda/window/lane-scanner.h"
 
-#include "cuda/hog/hog-arguments.h"
+#include "cuda/hog/hog-weights.h"
 #include "engine/hog/hog-tables.h"
 
-/* A 1080p frame's blocks take 48 MB, which is too much to have twice. */
-#define LANES 1
+/* A 1080p frame's blocks take 48 MB, and a third lane gains nothing. */
+#define LANES 2
 /* Larger plans run in batches that use the same memory. */
 #define BATCH_VALUES (13 << 20)
 /* For the rare frame that is undecided all over. */
 #define REMAKE_TEAMS 5
-#define CONFIRM_BLOCKS 64
+#define CONFIRM_BLOCKS 16
+#define RESCORE_BLOCKS 1024
 
 typedef struct {
   DetCudaScanner parent;
   gboolean is_fast;
   gfloat doubt;
+  DetHogRounding rounding;
   DetHogArguments arguments; /* those that the model decides */
   DetCudaBuffer pixels, weights, fast_weights;
-  CUfunction make_blocks, score_windows, remake_blocks, confirm_hits;
+  CUfunction make_blocks, score_windows, rescore_candidates;
+  CUfunction remake_blocks, confirm_hits;
   GArray *jobs; /* DetHogJob */
   GArray *batches; /* Batch */
 } HogScanner;
@@ -65,7 +68,8 @@ count_tiles (
 
 /* Starts a new batch if the last one is full, and returns the job's. */
 static const Batch *
-add_job (HogScanner *self, const DetPlane *level, const DetPatch *patch)
+add_job (HogScanner *self, const DetPlane *level, const DetPatch *patch,
+    const DetDueWindows *due)
 {
   const DetHogShape *shape = &self->arguments.shape;
   Batch *batch = &g_array_index (self->batches, Batch, self->batches->len - 1);
@@ -78,12 +82,13 @@ add_job (HogScanner *self, const DetPlane *level, const DetPatch *patch)
     batch = &g_array_index (self->batches, Batch, self->batches->len - 1);
   }
 
-  DetHogJob job = { *level, *patch, grid, batch->block_tiles,
+  DetHogJob job = { *level, *patch, grid, *due, batch->block_tiles,
     batch->score_tiles, batch->values };
   g_array_append_val (self->jobs, job);
   count_tiles (self, patch, grid, batch);
   batch->n_jobs++;
-  batch->values += values;
+  /* The next job starts on a cache line. */
+  batch->values += (values + 31) & ~31;
   return batch;
 }
 
@@ -109,28 +114,33 @@ list_jobs (HogScanner *self, const DetCudaScan *scan)
   g_array_append_vals (self->batches, &(Batch){ 0 }, 1);
   for (guint i = 0; i < scan->plan->patches->len; i++) {
     DetPatch band = g_array_index (scan->plan->patches, DetPatch, i);
+    DetDueWindows due = det_cuda_scan_due_windows (scan, i);
     gint most_rows = window_rows_in_batch (&self->arguments.shape, &band);
 
     for (gint rows_left = band.rows; rows_left > 0; rows_left -= band.rows) {
       band.rows = MIN (rows_left, most_rows);
 
-      gint64 values = add_job (self, &scan->levels[band.level], &band)->values;
+      gint64 values =
+          add_job (self, &scan->levels[band.level], &band, &due)->values;
       most_values = MAX (most_values, values);
       band.y += band.rows * band.step_y;
+      due.first_row += band.rows;
     }
   }
   return most_values;
 }
 
-static gboolean
-queue_batch (HogScanner *self, const Batch *batch, DetHogArguments *arguments,
-    DetCudaStream *stream, GError **error)
+static void
+add_batch (HogScanner *self, const Batch *batch, DetHogArguments *arguments,
+    DetCudaSequence *sequence)
 {
   DetSize window = arguments->shape.window_blocks;
   const DetCudaLaunch launches[] = {
     { self->make_blocks, batch->block_tiles, DET_HOG_BLOCK_THREADS, 0 },
     { self->score_windows, batch->score_tiles,
         self->is_fast ? DET_HOG_SCORE_THREADS : DET_HOG_EXACT_THREADS, 0 },
+    { self->rescore_candidates, self->is_fast ? RESCORE_BLOCKS : 0,
+        DET_HOG_RESCORE_THREADS, 0 },
     { self->remake_blocks,
         self->is_fast ? window.width * window.height * REMAKE_TEAMS : 0,
         DET_HOG_CONFIRM_THREADS, 0 },
@@ -139,11 +149,10 @@ queue_batch (HogScanner *self, const Batch *batch, DetHogArguments *arguments,
 
   arguments->first_job = batch->first_job;
   arguments->n_jobs = batch->n_jobs;
-  for (guint i = 0; i < G_N_ELEMENTS (launches); i++) {
-    if (!det_cuda_launch (stream, launches[i], arguments, error))
-      return FALSE;
-  }
-  return TRUE;
+  arguments->is_last_batch =
+      batch->first_job + batch->n_jobs == (gint) self->jobs->len;
+  for (guint i = 0; i < G_N_ELEMENTS (launches); i++)
+    det_cuda_sequence_add (sequence, launches[i], arguments, sizeof *arguments);
 }
 
 static gboolean
@@ -163,38 +172,17 @@ queue (DetCudaScanner *scanner, const DetCudaScan *scan, GError **error)
   arguments.threshold = scan->plan->hit_threshold;
   arguments.fast.miss_below = arguments.threshold - self->doubt;
   arguments.fast.hit_above = arguments.threshold + self->doubt;
+  arguments.fast.least_sum = det_hog_least_sum (det_hog_of (scanner->model),
+      &self->rounding, arguments.threshold - self->doubt);
   arguments.jobs = scan->jobs->device.data;
+  arguments.due = scan->due;
   arguments.blocks = scan->lane->scratch.data;
   arguments.output = scan->output;
 
-  for (guint i = 0; i < self->batches->len; i++) {
-    if (!queue_batch (self, &g_array_index (self->batches, Batch, i),
-            &arguments, stream, error))
-      return FALSE;
-  }
+  for (guint i = 0; i < self->batches->len; i++)
+    add_batch (self, &g_array_index (self->batches, Batch, i), &arguments,
+        scan->sequence);
   return TRUE;
-}
-
-static gboolean
-upload_fast_weights (HogScanner *self, DetCudaStream *stream, GError **error)
-{
-  const DetHog *hog = det_hog_of (self->parent.model);
-  DetSize window = self->arguments.shape.window_blocks;
-  gint columns =
-      det_divide_up (window.width, DET_HOG_SCORE_PLACES) * DET_HOG_SCORE_PLACES;
-  gsize size = sizeof (gfloat) * columns * window.height * DET_HOG_BLOCK_VALUES;
-  g_autofree gfloat *weights = g_malloc0 (size);
-
-  for (gint i = 0; i < hog->n_weights; i++) {
-    gint block = i / DET_HOG_BLOCK_VALUES, cell = i / DET_HOG_BINS % 4;
-
-    weights[4 *
-            det_hog_fast_weights_index (window, block / window.height,
-                block % window.height, i % DET_HOG_BINS) +
-        cell] = hog->weights[i];
-  }
-  return det_cuda_buffer_upload (
-      &self->fast_weights, weights, size, stream, error);
 }
 
 static gboolean
@@ -202,11 +190,15 @@ prepare_fast_model (HogScanner *self, DetCudaStream *stream, GError **error)
 {
   const DetHog *hog = det_hog_of (self->parent.model);
   DetHogKernelModel *fast = &self->arguments.fast;
-
+  g_autoptr (GArray) weights = det_hog_round_weights (
+      hog, self->arguments.shape.window_blocks, &self->rounding);
   gdouble bins_per_degree =
       DET_HOG_BINS / (hog->signed_gradients ? 360.0 : 180.0);
 
-  if (!upload_fast_weights (self, stream, error))
+  if (!det_cuda_buffer_upload (&self->fast_weights, weights->data,
+          weights->len * sizeof (DetHogWeightColumn), stream, error) ||
+      !det_cuda_find_kernel (self->parent.device, det_hog_scores_fatbin,
+          "rescore_candidates", &self->rescore_candidates, error))
     return FALSE;
 
   *fast = (DetHogKernelModel){
@@ -223,10 +215,10 @@ prepare_fast_model (HogScanner *self, DetCudaStream *stream, GError **error)
 }
 
 static gboolean
-prepare (HogScanner *self, GError **error)
+prepare (DetCudaScanner *scanner, DetCudaStream *stream, GError **error)
 {
-  DetDevice *device = self->parent.device;
-  DetCudaStream *stream = &self->parent.lanes[0].stream;
+  HogScanner *self = (HogScanner *) scanner;
+  DetDevice *device = scanner->device;
   const DetHog *hog = det_hog_of (self->parent.model);
   gsize descriptor_bytes = hog->n_weights * sizeof (gfloat);
   g_autofree DetHogPixel *pixels = det_hog_pixels (hog);
@@ -269,25 +261,14 @@ clear (DetCudaScanner *scanner)
 }
 
 DetScanner *
-det_cuda_hog_scanner_new (DetDevice *device, DetWindowModel *model,
-    guint max_in_flight, GError **error)
+det_cuda_hog_scanner_new (
+    DetDevice *device, DetWindowModel *model, GError **error)
 {
-  static const DetCudaScannerClass klass = { .queue = queue, .clear = clear };
-  g_autoptr (DetCudaScope) scope = det_cuda_enter (device, error);
-
-  if (!scope)
-    return NULL;
-
+  static const DetCudaScannerClass klass = { prepare, queue, NULL, clear,
+    LANES };
   HogScanner *self = g_new0 (HogScanner, 1);
-  DetScanner *scanner = &self->parent.parent;
 
   self->jobs = g_array_new (FALSE, TRUE, sizeof (DetHogJob));
   self->batches = g_array_new (FALSE, FALSE, sizeof (Batch));
-  if (det_cuda_scanner_init (&self->parent, &klass, device, model,
-          MIN (max_in_flight, LANES), error) &&
-      prepare (self, error))
-    return scanner;
-
-  scanner->ops->free (scanner);
-  return NULL;
+  return det_cuda_scanner_init (&self->parent, &klass, device, model, error);
 }

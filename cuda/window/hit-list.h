@@ -13,14 +13,15 @@
 
 typedef struct {
   uint32_t count; /* goes on past the capacity */
-  uint32_t padding[3]; /* for a hit to cross the bus in one piece */
+  uint32_t n_finished; /* blocks of the last kernel */
+  uint32_t padding[2]; /* for a hit to cross the bus in one piece */
   DetHit hits[];
 } DetHitList;
 
 typedef struct {
   DetHitList *candidates; /* `level` is the index of a job */
   DetHitList *confirmed; /* `level` is the plan's, or DET_HIT_DROPPED */
-  uint32_t capacity;
+  uint64_t capacity;
 } DetHitOutput;
 
 #ifdef __CUDACC__
@@ -50,13 +51,17 @@ count_candidates (const DetHitOutput &output)
                                                      : 0;
 }
 
-/* The same, and tells the host. */
-__device__ inline uint32_t
-report_count (const DetHitOutput &output)
+/* All threads of a scan's last kernel end with this. The last block to do so
+ * tells the host the count, and empties the list for the next scan. */
+__device__ inline void
+close_list (const DetHitOutput &output)
 {
-  if (blockIdx.x == 0 && threadIdx.x == 0)
-    output.confirmed->count = output.candidates->count;
-  return count_candidates (output);
+  DetHitList *list = output.candidates;
+
+  __syncthreads ();
+  if (threadIdx.x == 0 &&
+      atomicInc (&list->n_finished, gridDim.x - 1) == gridDim.x - 1)
+    output.confirmed->count = atomicExch (&list->count, 0);
 }
 
 #endif

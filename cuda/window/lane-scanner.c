@@ -1,6 +1,7 @@
 #include "cuda/window/lane-scanner.h"
 
 #include "cuda/frame.h"
+#include "cuda/watcher.h"
 #include "engine/base/limits.h"
 #include "engine/base/lock.h"
 
@@ -11,15 +12,38 @@
 typedef struct {
   DetScan parent;
   DetCudaResizer base_resizer, level_resizer;
-  DetCudaTable jobs;
+  DetCudaTable jobs, tiles;
   DetCudaBuffer candidates, confirmed;
   guint hit_capacity;
+  gboolean list_is_empty; /* as a whole scan leaves it */
+  DetCudaSequence sequence;
   DetCudaEvent done;
-  DetCudaLane *lane; /* until it is done */
+  DetCudaLane *lane;
 } LaneScan;
 
+static const DetDueTiles *
+due_tiles (const LaneScan *scan)
+{
+  return scan->parent.look ? det_cuda_look_answer (scan->parent.look) : NULL;
+}
+
 static gboolean
-queue_base (LaneScan *scan, DetCudaLane *lane, DetPlane *base, GError **error)
+add_resizing (LaneScan *scan, DetCudaResizer *resizer, DetCudaBuffer *atlas,
+    GError **error)
+{
+  DetCudaLaunch launch;
+  DetResizeArguments arguments;
+
+  if (!det_cuda_resizer_prepare (
+          resizer, atlas, &scan->lane->stream, &launch, &arguments, error))
+    return FALSE;
+  arguments.due = due_tiles (scan);
+  det_cuda_sequence_add (&scan->sequence, launch, &arguments, sizeof arguments);
+  return TRUE;
+}
+
+static gboolean
+add_base (LaneScan *scan, DetPlane *base, GError **error)
 {
   const DetPlane *gray = &scan->parent.frame->gray;
 
@@ -30,8 +54,7 @@ queue_base (LaneScan *scan, DetCudaLane *lane, DetPlane *base, GError **error)
     return TRUE;
   }
   det_cuda_resizer_add (&scan->base_resizer, gray, base);
-  return det_cuda_resizer_run (
-      &scan->base_resizer, &lane->base, &lane->stream, error);
+  return add_resizing (scan, &scan->base_resizer, &scan->lane->base, error);
 }
 
 static void
@@ -44,10 +67,11 @@ add_level (LaneScan *scan, const DetPlane *base, const DetLevel *level,
   DetPlane source = { base->data + (gsize) box->y * base->stride + box->x,
     base->stride, box->width, box->height };
 
-  if (shared) {
+  /* Kernels read whole words, so rows that lie otherwise are copied. */
+  if (shared && shared->stride % 4 == 0) {
     *pixels = *shared;
   } else if (level->size.width == box->width &&
-      level->size.height == box->height) {
+      level->size.height == box->height && source.stride % 4 == 0) {
     *pixels = source;
   } else {
     *pixels =
@@ -57,13 +81,12 @@ add_level (LaneScan *scan, const DetPlane *base, const DetLevel *level,
 }
 
 static gboolean
-queue_levels (
-    DetCudaScanner *self, LaneScan *scan, DetCudaLane *lane, GError **error)
+add_levels (DetCudaScanner *self, LaneScan *scan, GError **error)
 {
   const DetPlan *plan = scan->parent.plan;
   DetPlane base;
 
-  if (!queue_base (scan, lane, &base, error))
+  if (!add_base (scan, &base, error))
     return FALSE;
 
   g_array_set_size (self->levels, plan->levels->len);
@@ -76,21 +99,56 @@ queue_levels (
           &g_array_index (self->levels, DetPlane, level));
     previous = level;
   }
-  return det_cuda_resizer_run (
-      &scan->level_resizer, &lane->atlas, &lane->stream, error);
+  return add_resizing (scan, &scan->level_resizer, &scan->lane->atlas, error);
 }
 
 static gboolean
 queue_empty_lists (LaneScan *scan, DetCudaStream *stream, GError **error)
 {
   gsize size = sizeof (DetHitList) + scan->hit_capacity * sizeof (DetHit);
+  gboolean is_empty = scan->list_is_empty && size <= scan->candidates.size;
 
+  scan->list_is_empty = FALSE;
   return det_cuda_buffer_reserve (
              &scan->candidates, DET_MEMORY_DEVICE, size, stream, error) &&
       det_cuda_buffer_reserve (
           &scan->confirmed, DET_MEMORY_PINNED, size, stream, error) &&
-      DET_CU (error, cuMemsetD32Async, det_cuda_address (scan->candidates.data),
-          0, 1, stream->handle);
+      (is_empty ||
+          DET_CU (error, cuMemsetD32Async,
+              det_cuda_address (scan->candidates.data), 0,
+              sizeof (DetHitList) / sizeof (guint32), stream->handle));
+}
+
+static gboolean
+queue_on_lane (DetCudaScanner *self, LaneScan *scan, GError **error)
+{
+  const DetLook *look = scan->parent.look;
+  DetCudaStream *stream = &scan->lane->stream;
+
+  det_cuda_sequence_begin (&scan->sequence);
+  if (!queue_empty_lists (scan, stream, error) ||
+      !add_levels (self, scan, error))
+    return FALSE;
+
+  DetCudaScan queued = {
+    .plan = scan->parent.plan,
+    .levels = (DetPlane *) self->levels->data,
+    .lane = scan->lane,
+    .look = look,
+    .due = due_tiles (scan),
+    .sequence = &scan->sequence,
+    .jobs = &scan->jobs,
+    .tiles = &scan->tiles,
+    .output = { scan->candidates.data, scan->confirmed.data,
+        scan->hit_capacity },
+  };
+
+  return self->klass->queue (self, &queued, error) &&
+      (look ? det_cuda_look_order_before (look, stream, error)
+            : det_cuda_frame_order_before (
+                  scan->parent.frame, stream, error)) &&
+      det_cuda_sequence_run (&scan->sequence, stream, error) &&
+      DET_CU (error, cuEventRecord, scan->done.handle, stream->handle);
 }
 
 static gboolean
@@ -98,32 +156,18 @@ queue_scan (
     DetCudaScanner *self, LaneScan *scan, guint min_capacity, GError **error)
 {
   DET_HOLD (&self->lock);
-  DetCudaLane *lane = scan->lane = &self->lanes[self->next_lane];
 
-  self->next_lane = (self->next_lane + 1) % self->n_lanes;
   self->hit_capacity = scan->hit_capacity =
       MAX (self->hit_capacity, min_capacity);
 
-  if (queue_empty_lists (scan, &lane->stream, error) &&
-      det_cuda_frame_order_before (scan->parent.frame, &lane->stream, error) &&
-      queue_levels (self, scan, lane, error)) {
-    DetCudaScan queued = {
-      .plan = scan->parent.plan,
-      .levels = (DetPlane *) self->levels->data,
-      .lane = lane,
-      .jobs = &scan->jobs,
-      .output = { scan->candidates.data, scan->confirmed.data,
-          scan->hit_capacity },
-    };
-
-    if (self->klass->queue (self, &queued, error) &&
-        DET_CU (error, cuEventRecord, scan->done.handle, lane->stream.handle))
-      return TRUE;
-  }
+  g_mutex_lock (&scan->lane->lock);
+  gboolean queued = scan->list_is_empty = queue_on_lane (self, scan, error);
 
   /* The caller is about to let go of the frame. */
-  det_cuda_stream_wait (&lane->stream, NULL);
-  return FALSE;
+  if (!queued)
+    det_cuda_stream_wait (&scan->lane->stream, NULL);
+  g_mutex_unlock (&scan->lane->lock);
+  return queued;
 }
 
 static gboolean
@@ -159,7 +203,6 @@ scanner_collect (
   for (;;) {
     if (!det_cuda_event_wait (&scan->done, error))
       return FALSE;
-    scan->lane = NULL;
     list = scan->confirmed.data;
     if (list->count <= scan->hit_capacity)
       break;
@@ -184,11 +227,13 @@ scan_free (DetScanner *scanner, DetScan *base)
       det_cuda_enter (((DetCudaScanner *) scanner)->device, NULL);
   LaneScan *scan = (LaneScan *) base;
 
-  if (scan->lane)
-    det_cuda_stream_wait (&scan->lane->stream, NULL);
+  if (scan->done.handle)
+    det_cuda_event_wait (&scan->done, NULL);
+  det_cuda_sequence_clear (&scan->sequence);
   det_cuda_resizer_clear (&scan->base_resizer);
   det_cuda_resizer_clear (&scan->level_resizer);
   det_cuda_table_clear (&scan->jobs);
+  det_cuda_table_clear (&scan->tiles);
   det_cuda_buffer_clear (&scan->candidates);
   det_cuda_buffer_clear (&scan->confirmed);
   det_cuda_event_clear (&scan->done);
@@ -198,10 +243,13 @@ scan_free (DetScanner *scanner, DetScan *base)
 static DetScan *
 scan_new (DetScanner *scanner, GError **error)
 {
-  DetDevice *device = ((DetCudaScanner *) scanner)->device;
+  DetCudaScanner *self = (DetCudaScanner *) scanner;
+  DetDevice *device = self->device;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (device, error);
   LaneScan *scan = g_new0 (LaneScan, 1);
 
+  scan->lane = det_cuda_lanes_next (self->lanes, self->klass->n_lanes);
+  det_cuda_sequence_init (&scan->sequence);
   if (scope && det_cuda_resizer_init (&scan->base_resizer, device, error) &&
       det_cuda_resizer_init (&scan->level_resizer, device, error) &&
       det_cuda_event_init (&scan->done, error))
@@ -225,13 +273,7 @@ free_device_objects (DetCudaScanner *self)
   G_GNUC_UNUSED g_autoptr (DetCudaScope) scope =
       det_cuda_enter (self->device, NULL);
 
-  for (DetCudaLane *lane = self->lanes; lane < self->lanes + self->n_lanes;
-       lane++) {
-    det_cuda_stream_clear (&lane->stream);
-    det_cuda_buffer_clear (&lane->base);
-    det_cuda_buffer_clear (&lane->atlas);
-    det_cuda_buffer_clear (&lane->scratch);
-  }
+  g_clear_pointer (&self->lanes, det_cuda_lanes_unref);
   self->klass->clear (self);
 }
 
@@ -245,7 +287,6 @@ scanner_free (DetScanner *scanner)
   g_mutex_clear (&self->lock);
   det_model_unref (&self->model->parent);
   det_device_unref (self->device);
-  g_free (self->lanes);
   g_free (self);
 }
 
@@ -258,22 +299,35 @@ static const DetScannerOps scanner_ops = {
   .free = scanner_free,
 };
 
-gboolean
+static gboolean
+prepare (DetCudaScanner *self, GError **error)
+{
+  g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
+  DetCudaStream stream = { 0 };
+
+  if (!scope)
+    return FALSE;
+  self->lanes = det_cuda_lanes_get (self->device, error);
+
+  gboolean ok = self->lanes && det_cuda_stream_init (&stream, error) &&
+      self->klass->prepare (self, &stream, error);
+
+  det_cuda_stream_clear (&stream);
+  return ok;
+}
+
+DetScanner *
 det_cuda_scanner_init (DetCudaScanner *self, const DetCudaScannerClass *klass,
-    DetDevice *device, DetWindowModel *model, guint n_lanes, GError **error)
+    DetDevice *device, DetWindowModel *model, GError **error)
 {
   self->parent.ops = &scanner_ops;
   self->klass = klass;
   self->device = det_device_ref (device);
   self->model = DET_WINDOW_MODEL (det_model_ref (&model->parent));
-  self->n_lanes = n_lanes;
-  self->lanes = g_new0 (DetCudaLane, self->n_lanes);
   self->levels = g_array_new (FALSE, FALSE, sizeof (DetPlane));
   g_mutex_init (&self->lock);
-
-  for (guint i = 0; i < self->n_lanes; i++) {
-    if (!det_cuda_stream_init (&self->lanes[i].stream, error))
-      return FALSE;
-  }
-  return TRUE;
+  if (prepare (self, error))
+    return &self->parent;
+  scanner_free (&self->parent);
+  return NULL;
 }

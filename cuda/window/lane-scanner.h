@@ -5,33 +5,35 @@
 #include "cuda/device.h"
 #include "cuda/window/hit-list.h"
 #include "cuda/resizer.h"
+#include "cuda/sequence.h"
+#include "cuda/window/lanes.h"
 #include "engine/window/scanner.h"
 
 typedef struct DetCudaScanner DetCudaScanner;
 
-/* A stream with the large memory that its scans use one after the other. */
-typedef struct {
-  DetCudaStream stream;
-  DetCudaBuffer base, atlas;
-  DetCudaBuffer scratch; /* the subclass's */
-} DetCudaLane;
-
-/* One frame's scan, with its levels queued already. */
+/* One frame's scan, whose sequence makes its levels already. */
 typedef struct {
   const DetPlan *plan;
   const DetPlane *levels; /* valid for those that have a patch */
   DetCudaLane *lane;
-  DetCudaTable *jobs; /* the subclass's */
+  const DetLook *look; /* or NULL, as is then the next */
+  const DetDueTiles *due;
+  DetCudaSequence *sequence;
+  DetCudaTable *jobs, *tiles; /* the subclass's */
   DetHitOutput output;
 } DetCudaScan;
 
 typedef struct {
-  /* Queues the kernels that end in `output.confirmed`. Calls never overlap. */
+  /* Sets up the model's tables, with the help of @stream. */
+  gboolean (*prepare) (
+      DetCudaScanner *scanner, DetCudaStream *stream, GError **error);
+  /* Adds the kernels that end in `output.confirmed`. Calls never overlap. */
   gboolean (*queue) (
       DetCudaScanner *scanner, const DetCudaScan *scan, GError **error);
   void (*settle) (DetCudaScanner *scanner); /* optional */
   /* Frees the subclass's members, once nothing is in flight. */
   void (*clear) (DetCudaScanner *scanner);
+  guint n_lanes; /* that it may use */
 } DetCudaScannerClass;
 
 struct DetCudaScanner {
@@ -39,20 +41,22 @@ struct DetCudaScanner {
   const DetCudaScannerClass *klass;
   DetDevice *device;
   DetWindowModel *model;
-  DetCudaLane *lanes;
 
   /*< private >*/
-  guint n_lanes;
+  DetCudaLanes *lanes;
   GMutex lock; /* a collect queues too, after an overflow */
   GArray *levels; /* DetPlane */
-
-  guint next_lane;
   guint hit_capacity;
 };
 
-/* Frames on different lanes overlap on the GPU, at the price of their memory.
- * @scanner is zeroed memory from g_malloc(); after a failure too, it is freed
- * through its ops. */
-gboolean det_cuda_scanner_init (DetCudaScanner *scanner,
+/* Takes @scanner, which is from g_malloc0(), and frees it on failure. */
+DetScanner *det_cuda_scanner_init (DetCudaScanner *scanner,
     const DetCudaScannerClass *klass, DetDevice *device, DetWindowModel *model,
-    guint n_lanes, GError **error);
+    GError **error);
+
+static inline DetDueWindows
+det_cuda_scan_due_windows (const DetCudaScan *scan, guint patch)
+{
+  return scan->look ? (DetDueWindows){ scan->look->grids[patch], 0 }
+                    : (DetDueWindows){ 0 };
+}

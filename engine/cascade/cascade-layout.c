@@ -98,24 +98,3 @@ det_haar_terms (const DetPlacedNode *node, DetTerm terms[DET_MAX_TERMS])
   }
   return n_terms;
 }
-
-DetFixedStage
-det_stage_to_fixed (const DetCascade *cascade, gint stage_index)
-{
-  const DetCascadeStage *stage = &cascade->stages[stage_index];
-  gdouble bound = 0;
-  gint bits;
-
-  for (gint i = 0; i < stage->n_nodes; i++) {
-    const DetCascadeNode *node = &cascade->nodes[stage->first_node + i];
-
-    bound += MAX (fabsf (node->leaf[0]), fabsf (node->leaf[1]));
-  }
-  frexp (MAX (bound, fabsf (stage->threshold)), &bits);
-
-  /* Each tree's leaf is off by half a unit at most. */
-  gint exponent = 30 - bits, doubt = stage->n_trees / 2 + 2;
-  gint32 threshold = (gint32) ceil (ldexp (stage->threshold, exponent));
-
-  return (DetFixedStage){ exponent, threshold - doubt, threshold + doubt };
-}

@@ -39,18 +39,3 @@ typedef struct {
 /* An integer Haar feature as a weighted sum of distinct corners. Returns how
  * many there are. */
 guint det_haar_terms (const DetPlacedNode *node, DetTerm terms[DET_MAX_TERMS]);
-
-/* A stage in int32: a sum of rounded leaves from `pass_from` up passes, one
- * under `fail_below` fails, and between them det_stage_passes() decides. */
-typedef struct {
-  gint exponent;
-  gint32 fail_below, pass_from;
-} DetFixedStage;
-
-DetFixedStage det_stage_to_fixed (const DetCascade *cascade, gint stage);
-
-static inline gint32
-det_fixed_leaf (const DetFixedStage *stage, gfloat leaf)
-{
-  return (gint32) rint (ldexp (leaf, stage->exponent));
-}

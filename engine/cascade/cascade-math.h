@@ -7,6 +7,15 @@
 
 #include "engine/cascade/cascade.h"
 
+/* A DetIntegral gives the entries of an integral image by their offset from a
+ * window's corner. A kernel may use any type that can be indexed. */
+#ifdef __CUDACC__
+#define DET_READS_INTEGRAL template <typename DetIntegral> DET_SHARED
+#else
+#define DET_READS_INTEGRAL DET_SHARED
+typedef const uint32_t *DetIntegral;
+#endif
+
 /* A node with its feature turned into offsets from a window's corner in an
  * integral image of some layout. */
 typedef struct {
@@ -36,17 +45,16 @@ det_haar_norm (int32_t area, uint32_t sum, uint32_t squares)
   return (double) area * norm < 0.1 ? norm : 0;
 }
 
-DET_SHARED int32_t
-det_rect_sum (const uint32_t *window, int32_t top_left, int32_t top_right,
+DET_READS_INTEGRAL int32_t
+det_rect_sum (DetIntegral window, int32_t top_left, int32_t top_right,
     int32_t bottom_left, int32_t bottom_right)
 {
   return (int32_t) (window[top_left] - window[top_right] - window[bottom_left] +
       window[bottom_right]);
 }
 
-DET_SHARED bool
-det_haar_goes_left (
-    const DetPlacedNode *node, const uint32_t *window, float norm)
+DET_READS_INTEGRAL bool
+det_haar_goes_left (const DetPlacedNode *node, DetIntegral window, float norm)
 {
   const int32_t *at = node->corners;
   float feature = node->weights[0] *
@@ -90,8 +98,8 @@ det_lbp_code_goes_left (
   return categories[code >> 5] >> (code & 31) & 1;
 }
 
-DET_SHARED bool
-det_lbp_goes_left (const DetPlacedNode *node, const uint32_t *window)
+DET_READS_INTEGRAL bool
+det_lbp_goes_left (const DetPlacedNode *node, DetIntegral window)
 {
   uint32_t values[16];
 
@@ -100,9 +108,9 @@ det_lbp_goes_left (const DetPlacedNode *node, const uint32_t *window)
   return det_lbp_code_goes_left (values, node->categories);
 }
 
-DET_SHARED bool
+DET_READS_INTEGRAL bool
 det_stage_passes (const DetCascadeStage *stage, const DetPlacedNode *nodes,
-    bool is_lbp, const uint32_t *window, float norm)
+    bool is_lbp, DetIntegral window, float norm)
 {
   const DetPlacedNode *root = nodes + stage->first_node;
   double sum = 0;

@@ -1,2 +1,2 @@
-engine_sources += files('changes.c', 'detector.c', 'mask.c', 'model.c', 'model-file.c',
+engine_sources += files('detector.c', 'mask.c', 'model.c', 'model-file.c',
   'settings.c', 'turned-objects.c')

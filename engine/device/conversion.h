@@ -6,26 +6,25 @@
 #include <glib.h>
 
 #include "engine/base/orientation.h"
-#include "engine/device/picture.h"
-
-/* A range of sample values, ends included. */
-typedef struct {
-  gint low, high;
-} DetBand;
-
-/* A sample becomes `to.low` + (its value - `from`) * `gain`, kept within `to`.
- */
-typedef struct {
-  gint from;
-  gint32 gain; /* in 16.16 */
-  DetBand to;
-} DetSampleMap;
+#include "engine/device/samples.h"
 
 typedef struct DetConversion {
   DetOrientation turn;
   DetPicture target; /* the caller gives it planes */
   DetSampleMap maps[3]; /* of the target's components */
 } DetConversion;
+
+/* The same samples, walked in the order of the upright picture. */
+static inline DetSamples
+det_samples_upright (DetSamples samples, DetOrientation turn)
+{
+  samples.data =
+      det_samples_at (&samples, turn & DET_FLIP_X ? samples.width - 1 : 0,
+          turn & DET_FLIP_Y ? samples.height - 1 : 0);
+  samples.step *= turn & DET_FLIP_X ? -1 : 1;
+  samples.stride *= turn & DET_FLIP_Y ? -1 : 1;
+  return turn & DET_TRANSPOSE ? det_samples_transpose (samples) : samples;
+}
 
 /* Whether a frame loads @format, once it is narrowed. */
 gboolean det_pixel_format_is_loadable (const DetPixelFormat *format);

@@ -18,14 +18,17 @@ typedef struct DetKeypointFinder DetKeypointFinder;
 typedef struct DetNetwork DetNetwork;
 typedef struct DetRunner DetRunner;
 typedef struct DetScanner DetScanner;
+typedef struct DetWatcher DetWatcher;
 typedef struct DetWindowModel DetWindowModel;
 
-typedef DetScanner *(*DetScannerNew) (DetDevice *device, DetWindowModel *model,
-    guint max_in_flight, GError **error);
+typedef DetScanner *(*DetScannerNew) (
+    DetDevice *device, DetWindowModel *model, GError **error);
 
 typedef struct {
   DetFrame *(*frame_new) (DetDevice *device, GError **error);
   DetScannerNew cascade_scanner_new, hog_scanner_new;
+  /* The caller keeps @device alive. */
+  DetWatcher *(*watcher_new) (DetDevice *device, GError **error);
   /* NULL in a build without cudacnn. */
   DetRunner *(*runner_new) (
       DetDevice *device, DetNetwork *network, GError **error);
@@ -34,13 +37,13 @@ typedef struct {
   DetHeatGrid *(*heat_grid_new) (
       DetDevice *device, gint columns, gint rows, GError **error);
 
-  /* Runs @drawing on @picture, of its format and size, and waits for that.
-   * Optional: NULL on CUDA, so the elements draw with a CPU device. */
+  /* Runs @drawing on @picture, of its format and size and in the device's own
+   * memory, and waits for that. */
   gboolean (*draw) (DetDevice *device, const DetDrawing *drawing,
       const DetPicture *picture, GError **error);
 
-  /* Fills the conversion's target, and waits for that. Optional as `draw` is.
-   */
+  /* Fills the conversion's target, and waits for that. NULL on CUDA, whose
+   * frames convert as they load. */
   void (*convert) (DetDevice *device, const DetConversion *conversion,
       const DetPicture *source);
 

@@ -4,7 +4,6 @@
 
 #pragma once
 
-#include "engine/base/orientation.h"
 #include "engine/device/picture.h"
 
 #define DET_OBSCURE_CELLS 8
@@ -18,8 +17,7 @@ typedef struct {
 } DetInk;
 
 /* A small grid of levels, scaled to a box as in resize.h, and blended in each
- * level's ink. Chroma takes the first pixel that it covers. A row of
- * pixels ends one cell beyond its outermost levels above 0. */
+ * level's ink. Chroma takes the first pixel that it covers. */
 typedef struct {
   DetPlane levels; /* at most DET_MAX_LAYER_SIDE wide */
   const DetInk *inks; /* DET_LAYER_LEVELS; the first has no weight */
@@ -54,6 +52,8 @@ typedef struct {
 #ifndef __CUDACC__
 
 #include <glib.h>
+
+#include "engine/base/orientation.h"
 
 /* Full-range RGB; an alpha of 255 is opaque. */
 typedef struct {

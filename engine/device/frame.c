@@ -52,6 +52,17 @@ det_frame_load (DetFrame *frame, const DetPicture *picture,
 }
 
 gboolean
+det_frame_load_converted (DetFrame *frame, const DetPicture *source,
+    const DetConversion *conversion, DetFrameContent content, GError **error)
+{
+  frame->content = content;
+  frame->color = *source;
+  return det_frame_check_size (source->width, source->height, error) &&
+      frame->ops->convert (frame, conversion, error) &&
+      det_frame_load (frame, &frame->color, content, error);
+}
+
+gboolean
 det_frame_build_levels (
     DetFrame *frame, const DetSize *sizes, guint n_sizes, GError **error)
 {

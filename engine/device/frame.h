@@ -20,6 +20,10 @@ typedef struct {
    * picture. May return early and may alias that, which therefore stays valid
    * and unchanged for as long as the frame is read. */
   gboolean (*load) (DetFrame *frame, GError **error);
+  /* Optional: converts `color` on the device, before it is loaded. Afterwards
+   * `color` is the conversion's target. */
+  gboolean (*convert) (
+      DetFrame *frame, const DetConversion *conversion, GError **error);
   /* Gives each entry of `levels`, whose size is set, its pixels. */
   gboolean (*build_levels) (DetFrame *frame, GError **error);
   /* Waits until the pixels are complete. */
@@ -51,6 +55,9 @@ gboolean det_frame_check_size (gint64 width, gint64 height, GError **error);
 /* Drops the levels of the previous picture. */
 gboolean det_frame_load (DetFrame *frame, const DetPicture *picture,
     DetFrameContent content, GError **error);
+/* Loads what @conversion makes of @source, if the frame has `convert`. */
+gboolean det_frame_load_converted (DetFrame *frame, const DetPicture *source,
+    const DetConversion *conversion, DetFrameContent content, GError **error);
 gboolean det_frame_build_levels (
     DetFrame *frame, const DetSize *sizes, guint n_sizes, GError **error);
 

@@ -39,6 +39,8 @@ typedef struct {
   int32_t width, height;
   uint8_t *planes[DET_MAX_PLANES];
   int32_t strides[DET_MAX_PLANES]; /* each holds a whole row */
+  void *
+      cuda_stream; /* NULL, or someone else's that may still be at work on it */
 } DetPicture;
 
 #ifndef __CUDACC__

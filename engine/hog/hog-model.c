@@ -74,10 +74,9 @@ check_settings (
 }
 
 static DetScanner *
-scanner_new (DetDevice *device, DetWindowModel *model, guint max_in_flight,
-    GError **error)
+scanner_new (DetDevice *device, DetWindowModel *model, GError **error)
 {
-  return device->ops->hog_scanner_new (device, model, max_in_flight, error);
+  return device->ops->hog_scanner_new (device, model, error);
 }
 
 static void

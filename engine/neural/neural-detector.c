@@ -3,7 +3,7 @@
 
 #include "engine/base/arrays.h"
 #include "engine/base/box.h"
-#include "engine/detect/changes.h"
+#include "engine/device/watcher.h"
 #include "engine/neural/neural-model.h"
 #include "engine/neural/passes.h"
 #include "engine/neural/suppressor.h"
@@ -20,15 +20,18 @@ typedef struct {
 
   /* Of the thread that submits. */
   DetPassPlanner *planner;
-  DetChanges changes;
+  DetWatcher *watcher; /* from the first gated frame on */
   /* What the last passes ran with, for the motion gate. */
+  DetSize gated_size;
   GArray *gated_areas;
   DetSelection gated_selection;
   gint gated_input_size;
   gint gate_is_stale; /* atomic */
+  gint was_still; /* atomic: in the frame that was last collected */
 
   /* Of the thread that collects. */
   GArray *candidates; /* DetCandidate: of the last passes, in frame pixels */
+  GArray *found; /* the same, of the passes that are being collected */
   DetSuppressor *suppressor;
 } NeuralDetector;
 
@@ -36,7 +39,10 @@ typedef struct {
   DetSearch parent;
   DetPassList list;
   DetInference *inference;
-  gboolean repeats; /* the last candidates, as nothing has changed */
+  DetLook *look;
+  DetWatchedGrid grid; /* one tile, which is the whole frame */
+  DetCellSpan spans[2];
+  gboolean is_inferring;
   gboolean in_flight;
 } NeuralSearch;
 
@@ -63,6 +69,37 @@ selection_of (const NeuralDetector *self, const DetNeuralSettings *settings)
   return selection;
 }
 
+static gboolean
+submit_look (
+    NeuralDetector *self, NeuralSearch *own, gboolean afresh, GError **error)
+{
+  DetDevice *device = self->parent.device;
+
+  if (!self->watcher)
+    self->watcher = device->ops->watcher_new (device, error);
+  if (self->watcher && !own->look)
+    own->look = self->watcher->ops->look_new (self->watcher, error);
+  if (!own->look)
+    return FALSE;
+
+  *own->look = (DetLook){
+    .frame = own->parent.frame,
+    .cell = GATE_CELL,
+    .afresh = afresh,
+    .grids = &own->grid,
+    .spans = own->spans,
+    .n_grids = 1,
+    .n_spans = G_N_ELEMENTS (own->spans),
+    .n_tiles = 1,
+  };
+  own->grid = (DetWatchedGrid){
+    .previous_tile = afresh ? DET_NEW_GRID : 0, .tiles = { 1, 1 }, .enough = 1
+  };
+  own->spans[0].end = det_look_cells (own->look).width;
+  own->spans[1].end = det_look_cells (own->look).height;
+  return self->watcher->ops->submit (self->watcher, own->look, error);
+}
+
 /* A network sees far beyond an object, so any change means a whole new look. */
 static gboolean
 apply_gate (NeuralDetector *self, NeuralSearch *own, GError **error)
@@ -71,7 +108,7 @@ apply_gate (NeuralDetector *self, NeuralSearch *own, GError **error)
   const DetSelection *selection = &own->inference->selection;
   gboolean afresh =
       g_atomic_int_compare_and_exchange (&self->gate_is_stale, TRUE, FALSE) ||
-      !det_size_equal (search->size, self->changes.frame) ||
+      !det_size_equal (search->size, self->gated_size) ||
       !det_array_equal (self->gated_areas, search->areas) ||
       self->gated_input_size != settings_of (search)->input_size ||
       self->gated_selection.min_confidence != selection->min_confidence ||
@@ -79,14 +116,21 @@ apply_gate (NeuralDetector *self, NeuralSearch *own, GError **error)
           sizeof selection->classes) != 0;
 
   if (afresh) {
-    det_changes_restart (&self->changes, search->size, GATE_CELL);
+    self->gated_size = search->size;
     det_array_assign (self->gated_areas, search->areas);
     self->gated_input_size = settings_of (search)->input_size;
     self->gated_selection = *selection;
   }
-  if (!det_changes_update (&self->changes, search->frame, error))
+  if (!submit_look (self, own, afresh, error))
     return FALSE;
-  own->repeats = !afresh && !self->changes.any_change;
+
+  /* Waiting for the answer pays only if it is likely to be that nothing moves.
+   */
+  if (afresh || (!own->look->due && !g_atomic_int_get (&self->was_still)))
+    return TRUE;
+  if (!self->watcher->ops->collect (self->watcher, own->look, error))
+    return FALSE;
+  own->is_inferring &= own->look->any_due;
   return TRUE;
 }
 
@@ -102,12 +146,12 @@ start_passes (NeuralDetector *self, NeuralSearch *own, GError **error)
       (DetInference){ search->frame, (const DetPass *) own->list.passes->data,
         own->list.passes->len, selection_of (self, settings_of (search)) };
 
-  own->repeats = FALSE;
+  own->is_inferring = own->list.passes->len > 0;
   if (!search->settings->motion_gate)
     reset (&self->parent);
   else if (!apply_gate (self, own, error))
     return FALSE;
-  return own->repeats || own->list.passes->len == 0 ||
+  return !own->is_inferring ||
       self->runner->ops->submit (self->runner, own->inference, error);
 }
 
@@ -176,25 +220,23 @@ compare_candidates (
 }
 
 static gboolean
-gather_candidates (NeuralDetector *self, NeuralSearch *own, GError **error)
+gather_candidates (
+    NeuralDetector *self, NeuralSearch *own, GArray *found, GError **error)
 {
   const DetPassList *list = &own->list;
   guint kept = 0;
 
-  g_array_set_size (self->candidates, 0);
-  if (list->passes->len > 0 &&
-      !self->runner->ops->collect (
-          self->runner, own->inference, self->candidates, error))
+  if (!self->runner->ops->collect (self->runner, own->inference, found, error))
     return FALSE;
 
-  DetCandidate *all = (DetCandidate *) self->candidates->data;
-  for (guint i = 0; i < self->candidates->len; i++)
+  DetCandidate *all = (DetCandidate *) found->data;
+  for (guint i = 0; i < found->len; i++)
     if (move_to_frame (&all[i],
             &g_array_index (list->passes, DetPass, all[i].pass).input,
             &g_array_index (list->purposes, DetPassPurpose, all[i].pass)))
       all[kept++] = all[i];
-  g_array_sort_with_data (g_array_set_size (self->candidates, kept),
-      compare_candidates, list->purposes);
+  g_array_sort_with_data (
+      g_array_set_size (found, kept), compare_candidates, list->purposes);
   return TRUE;
 }
 
@@ -261,6 +303,30 @@ count_places (const DetNetwork *network, const GArray *passes)
   return places;
 }
 
+/* It @repeats the last ones if nothing has changed. */
+static gboolean
+update_candidates (
+    NeuralDetector *self, NeuralSearch *own, gboolean *repeats, GError **error)
+{
+  DetFrame *frame = own->parent.frame;
+  GArray *found = g_array_set_size (self->found, 0);
+
+  if (own->is_inferring ? !gather_candidates (self, own, found, error)
+                        : !frame->ops->wait (frame, error))
+    return FALSE;
+  if (own->parent.settings->motion_gate) {
+    if (!self->watcher->ops->collect (self->watcher, own->look, error))
+      return FALSE;
+    *repeats = !own->look->any_due;
+  }
+  g_atomic_int_set (&self->was_still, *repeats);
+  if (!*repeats) {
+    self->found = self->candidates;
+    self->candidates = found;
+  }
+  return TRUE;
+}
+
 static gboolean
 collect (
     DetSearch *search, GArray *objects, DetSearchReport *report, GError **error)
@@ -268,11 +334,11 @@ collect (
   NeuralDetector *self = (NeuralDetector *) search->detector;
   NeuralSearch *own = (NeuralSearch *) search;
 
+  gboolean repeats = FALSE;
+
   own->in_flight = FALSE;
   *report = (DetSearchReport){ 0 };
-  if ((!own->repeats && !gather_candidates (self, own, error)) ||
-      (own->list.passes->len == 0 &&
-          !search->frame->ops->wait (search->frame, error))) {
+  if (!update_candidates (self, own, &repeats, error)) {
     g_array_set_size (self->candidates, 0);
     reset (&self->parent);
     return FALSE;
@@ -288,7 +354,7 @@ collect (
     add_objects (self, search, area, all + first, end - first, objects);
   }
   report->windows =
-      own->repeats ? 0 : count_places (self->network, own->list.passes);
+      repeats ? 0 : count_places (self->network, own->list.passes);
   report->hits = self->candidates->len;
   return TRUE;
 }
@@ -311,12 +377,14 @@ search_new (DetDetector *detector, GError **error)
 static void
 search_free (DetSearch *search)
 {
-  DetRunner *runner = ((NeuralDetector *) search->detector)->runner;
+  NeuralDetector *self = (NeuralDetector *) search->detector;
   NeuralSearch *own = (NeuralSearch *) search;
 
   if (own->in_flight)
     reset (search->detector);
-  runner->ops->inference_free (runner, own->inference);
+  self->runner->ops->inference_free (self->runner, own->inference);
+  if (own->look)
+    self->watcher->ops->look_free (self->watcher, own->look);
   det_pass_list_clear (&own->list);
   g_free (own);
 }
@@ -328,9 +396,11 @@ clear (DetDetector *detector)
 
   self->runner->ops->free (self->runner);
   det_pass_planner_free (self->planner);
-  det_changes_clear (&self->changes);
+  if (self->watcher)
+    self->watcher->ops->free (self->watcher);
   g_array_unref (self->gated_areas);
   g_array_unref (self->candidates);
+  g_array_unref (self->found);
   det_suppressor_free (self->suppressor);
 }
 
@@ -350,9 +420,9 @@ det_neural_detector_new (
   self->network = network;
   self->runner = runner;
   self->planner = det_pass_planner_new (network);
-  det_changes_init (&self->changes);
   self->gated_areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
   self->candidates = g_array_new (FALSE, FALSE, sizeof (DetCandidate));
+  self->found = g_array_new (FALSE, FALSE, sizeof (DetCandidate));
   self->suppressor = det_suppressor_new ();
   return &self->parent;
 }

@@ -22,11 +22,10 @@ row_can_stand (const DetFooting *footing, const DetPlan *plan,
       footing, plan, patch->level, patch->y + row * patch->step_y);
 }
 
-gboolean
+void
 det_footing_trim (
     const DetFooting *footing, const DetPlan *plan, GArray *patches)
 {
-  gboolean any_cut = FALSE;
   guint n_kept = 0;
 
   for (guint i = 0; i < patches->len; i++) {
@@ -37,14 +36,12 @@ det_footing_trim (
       first++;
     while (first < end && !row_can_stand (footing, plan, &patch, end - 1))
       end--;
-    any_cut |= end - first < patch.rows;
     patch.y += first * patch.step_y;
     patch.rows = end - first;
     if (patch.rows > 0)
       g_array_index (patches, DetPatch, n_kept++) = patch;
   }
   g_array_set_size (patches, n_kept);
-  return any_cut;
 }
 
 void

@@ -11,8 +11,8 @@ typedef struct {
 } DetFooting;
 
 /* Cuts the rows that cannot hold an object off the DetPatches of @plan in
- * @patches. Returns whether there were any. */
-gboolean det_footing_trim (
+ * @patches. */
+void det_footing_trim (
     const DetFooting *footing, const DetPlan *plan, GArray *patches);
 
 /* Removes the DetHits of such rows. */

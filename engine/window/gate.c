@@ -1,12 +1,9 @@
 #include "engine/window/gate.h"
 
-#include <string.h>
-
-#include "engine/base/results.h"
 #include "engine/base/arrays.h"
 #include "engine/base/box.h"
-#include "engine/base/integral.h"
-#include "engine/detect/changes.h"
+#include "engine/base/results.h"
+#include "engine/window/plan.h"
 #include "engine/window/tiles.h"
 
 /* Cells are sized to the smallest object. */
@@ -16,84 +13,60 @@
 /* A tile is due when this share of an object's cells have changed in it. */
 #define DUE_SHARE 0.15
 
-/* Level by level, what has changed since each tile of a plan was scanned. */
-typedef struct {
-  guint64 serial;
-  GArray *levels; /* Account */
-  GArray *changes; /* gint: a count of cells for each tile */
-} Ledger;
-
+/* By what a patch is known again in another plan. */
 typedef struct {
   DetBox source;
   gdouble scale;
-  guint first_tile, n_tiles;
-  gboolean scanned; /* ever */
+  DetPatch patch; /* without its level */
+  gint first_tile;
 } Account;
 
-/* Cells from `first` up to `end`, along one axis. */
 typedef struct {
-  gint first, end;
-} CellSpan;
+  DetHit hit;
+  gint patch;
+} KeptHit;
 
 struct DetGate {
+  DetDevice *device;
   const DetWindowModel *model;
+  DetWatcher *watcher; /* from the first frame on */
   gint must_reset; /* atomic */
 
-  /* Of the thread that selects. */
-  DetChanges changes;
-  Ledger ledger, previous;
-  GArray *spans;
-  DetCover *cover;
+  /* Of the thread that submits. */
+  DetSize frame;
+  gint cell, n_tiles;
+  guint64 serial; /* of the plan that the rest is about */
+  GArray *accounts, *previous; /* Account */
+  GArray *grids, *spans;
 
-  /* Of the thread that merges. */
-  GArray *kept; /* DetHit */
+  /* Of the thread that collects. */
+  GArray *kept; /* KeptHit */
 };
 
-static Ledger
-ledger_new (void)
-{
-  return (Ledger){ .levels = g_array_new (FALSE, FALSE, sizeof (Account)),
-    .changes = g_array_new (FALSE, TRUE, sizeof (gint)) };
-}
-
-static void
-ledger_empty (Ledger *ledger)
-{
-  ledger->serial = 0;
-  g_array_set_size (ledger->levels, 0);
-  g_array_set_size (ledger->changes, 0);
-}
-
-static void
-ledger_free (Ledger *ledger)
-{
-  g_array_unref (ledger->levels);
-  g_array_unref (ledger->changes);
-}
-
 DetGate *
-det_gate_new (const DetWindowModel *model)
+det_gate_new (DetDevice *device, const DetWindowModel *model)
 {
   DetGate *self = g_new0 (DetGate, 1);
 
+  self->device = device;
   self->model = model;
-  det_changes_init (&self->changes);
-  self->ledger = ledger_new ();
-  self->previous = ledger_new ();
-  self->spans = g_array_new (FALSE, FALSE, sizeof (CellSpan));
-  self->cover = det_cover_new (model->window);
-  self->kept = g_array_new (FALSE, FALSE, sizeof (DetHit));
+  self->accounts = g_array_new (FALSE, FALSE, sizeof (Account));
+  self->previous = g_array_new (FALSE, FALSE, sizeof (Account));
+  self->grids = g_array_new (FALSE, FALSE, sizeof (DetWatchedGrid));
+  self->spans = g_array_new (FALSE, FALSE, sizeof (DetCellSpan));
+  self->kept = g_array_new (FALSE, FALSE, sizeof (KeptHit));
   return self;
 }
 
 void
 det_gate_free (DetGate *self)
 {
-  det_changes_clear (&self->changes);
-  ledger_free (&self->ledger);
-  ledger_free (&self->previous);
+  if (self->watcher)
+    self->watcher->ops->free (self->watcher);
+  g_array_unref (self->accounts);
+  g_array_unref (self->previous);
+  g_array_unref (self->grids);
   g_array_unref (self->spans);
-  det_cover_free (self->cover);
   g_array_unref (self->kept);
   g_free (self);
 }
@@ -112,246 +85,260 @@ restart (DetGate *self, DetSize frame, DetSize base)
                        model->window.height * (1 - 2 * model->margin_y)) *
       frame.width / base.width;
 
-  det_changes_restart (&self->changes, frame,
-      (gint) CLAMP (object / CELLS_ACROSS_OBJECT, 1, MAX_CELL_SIDE));
-  ledger_empty (&self->ledger);
+  self->frame = frame;
+  self->cell = (gint) CLAMP (object / CELLS_ACROSS_OBJECT, 1, MAX_CELL_SIDE);
+  self->serial = 0;
+  g_array_set_size (self->accounts, 0);
 }
 
-static DetTiling
-tiling_of (const DetGate *self, const DetPlan *plan, guint patch)
+/* The cells in which each tile's windows expect their objects. */
+static void
+add_spans (DetGate *self, const DetTileAxis *axis, gdouble margin, gint length)
 {
-  return det_tiling_of (plan, &g_array_index (plan->patches, DetPatch, patch),
-      self->model->window, self->changes.frame);
+  gint n_cells = det_divide_up (length, self->cell);
+
+  for (gint tile = 0; tile < axis->n_tiles; tile++) {
+    gdouble from = det_tile_first (axis, tile) + margin * axis->window;
+    gdouble to = det_tile_last (axis, tile) + (1 - margin) * axis->window;
+    DetCellSpan span = { .first = CLAMP (
+                             (gint) (from / self->cell), 0, n_cells - 1) };
+
+    span.end = CLAMP ((gint) (to / self->cell) + 1, span.first + 1, n_cells);
+    g_array_append_val (self->spans, span);
+  }
 }
 
 static void
-open_ledger (DetGate *self, const DetPlan *plan)
+open_account (DetGate *self, const DetPlan *plan, const DetPatch *patch)
 {
-  Ledger *ledger = &self->ledger;
-  guint n_tiles = 0, patch = 0;
+  const DetWindowModel *model = self->model;
+  const DetLevel *level = &g_array_index (plan->levels, DetLevel, patch->level);
+  DetTiling tiling = det_tiling_of (plan, patch, model->window, self->frame);
+  gdouble object = tiling.x.window * (1 - 2 * model->margin_x) *
+      tiling.y.window * (1 - 2 * model->margin_y);
+  Account account = { level->source, level->scale, *patch, self->n_tiles };
+  DetWatchedGrid grid = {
+    .first_tile = self->n_tiles,
+    .previous_tile = DET_NEW_GRID,
+    .tiles = { tiling.x.n_tiles, tiling.y.n_tiles },
+    .windows = { tiling.x.windows_per_tile, tiling.y.windows_per_tile },
+    .first_span = self->spans->len,
+    .enough = 1 + (gint) (DUE_SHARE * object / (self->cell * self->cell)),
+  };
 
-  ledger_empty (ledger);
-  ledger->serial = plan->serial;
-  for (gint i = 0; i < (gint) plan->levels->len; i++) {
-    const DetLevel *level = &g_array_index (plan->levels, DetLevel, i);
-    Account account = { level->source, level->scale, n_tiles, 0, FALSE };
-
-    for (; patch < plan->patches->len &&
-         g_array_index (plan->patches, DetPatch, patch).level == i;
-         patch++) {
-      DetTiling tiling = tiling_of (self, plan, patch);
-
-      account.n_tiles += tiling.x.n_tiles * tiling.y.n_tiles;
-    }
-    n_tiles += account.n_tiles;
-    g_array_append_val (ledger->levels, account);
-  }
-  g_array_set_size (ledger->changes, n_tiles);
+  account.patch.level = 0;
+  g_array_append_val (self->accounts, account);
+  g_array_append_val (self->grids, grid);
+  add_spans (self, &tiling.x, model->margin_x, self->frame.width);
+  add_spans (self, &tiling.y, model->margin_y, self->frame.height);
+  self->n_tiles += grid.tiles.width * grid.tiles.height;
 }
 
-/* The same level in @ledger, if it has no history yet; else DET_NONE. */
+/* The same patch in the present plan, if it has no history yet; else DET_NONE.
+ */
 static gint
-find_account (const Ledger *ledger, const Account *wanted, guint start)
+find_account (const DetGate *self, const Account *wanted, guint start)
 {
-  for (guint i = 0; i < ledger->levels->len; i++) {
-    guint level = (start + i) % ledger->levels->len;
-    const Account *account = &g_array_index (ledger->levels, Account, level);
+  for (guint i = 0; i < self->accounts->len; i++) {
+    guint patch = (start + i) % self->accounts->len;
+    const Account *account = &g_array_index (self->accounts, Account, patch);
 
-    if (!account->scanned && account->scale == wanted->scale &&
-        det_box_equal (&account->source, &wanted->source))
-      return (gint) level;
+    if (account->scale == wanted->scale &&
+        det_box_equal (&account->source, &wanted->source) &&
+        memcmp (&account->patch, &wanted->patch, sizeof wanted->patch) == 0 &&
+        g_array_index (self->grids, DetWatchedGrid, patch).previous_tile ==
+            DET_NEW_GRID)
+      return (gint) patch;
   }
   return DET_NONE;
 }
 
 /* Areas that have not moved keep their history. */
 static void
-carry_over (DetGate *self, GArray *level_map)
+carry_over (DetGate *self, GArray *successors)
 {
-  const Ledger *from = &self->previous, *to = &self->ledger;
   DetBox lost_source = { 0 };
   guint expected = 0;
 
-  for (guint i = 0; i < from->levels->len; i++) {
-    const Account *old = &g_array_index (from->levels, Account, i);
-    gint level = det_box_equal (&lost_source, &old->source)
+  for (guint i = 0; i < self->previous->len; i++) {
+    const Account *old = &g_array_index (self->previous, Account, i);
+    gint patch = det_box_equal (&lost_source, &old->source)
         ? DET_NONE
-        : find_account (to, old, expected);
+        : find_account (self, old, expected);
 
-    g_array_append_val (level_map, level);
-    if (level == DET_NONE) {
+    g_array_append_val (successors, patch);
+    if (patch == DET_NONE) {
       lost_source = old->source;
       continue;
     }
-
-    Account *account = &g_array_index (to->levels, Account, level);
-    account->scanned = TRUE;
-    if (account->n_tiles > 0)
-      memcpy (&g_array_index (to->changes, gint, account->first_tile),
-          &g_array_index (from->changes, gint, old->first_tile),
-          account->n_tiles * sizeof (gint));
-    expected = level + 1;
+    g_array_index (self->grids, DetWatchedGrid, patch).previous_tile =
+        old->first_tile;
+    expected = patch + 1;
   }
 }
 
 static void
-follow_plan (DetGate *self, const DetPlan *plan, GArray *level_map)
+follow_plan (DetGate *self, const DetPlan *plan, GArray *successors)
 {
-  g_array_set_size (level_map, 0);
-  if (self->ledger.serial == plan->serial) {
-    for (gint i = 0; i < (gint) plan->levels->len; i++)
-      g_array_append_val (level_map, i);
+  g_array_set_size (successors, 0);
+  if (self->serial == plan->serial) {
+    for (gint i = 0; i < (gint) self->grids->len; i++) {
+      DetWatchedGrid *grid = &g_array_index (self->grids, DetWatchedGrid, i);
+
+      grid->previous_tile = grid->first_tile;
+      g_array_append_val (successors, i);
+    }
     return;
   }
 
-  Ledger spare = self->previous;
-  self->previous = self->ledger;
-  self->ledger = spare;
-  open_ledger (self, plan);
-  carry_over (self, level_map);
+  det_array_assign (self->previous, self->accounts);
+  g_array_set_size (self->accounts, 0);
+  g_array_set_size (self->grids, 0);
+  g_array_set_size (self->spans, 0);
+  self->n_tiles = 0;
+  self->serial = plan->serial;
+  for (guint i = 0; i < plan->patches->len; i++)
+    open_account (self, plan, &g_array_index (plan->patches, DetPatch, i));
+  carry_over (self, successors);
 }
 
-/* The cells in which a tile's windows expect their objects. */
-static CellSpan
-span_of (
-    const DetTileAxis *axis, gint tile, gdouble margin, gint cell, gint n_cells)
+static gboolean
+init_visit (DetGate *self, DetGateVisit *visit, GError **error)
 {
-  gdouble from = det_tile_first (axis, tile) + margin * axis->window;
-  gdouble to = det_tile_last (axis, tile) + (1 - margin) * axis->window;
-  gint first = CLAMP ((gint) (from / cell), 0, n_cells - 1);
-
-  return (
-      CellSpan){ first, CLAMP ((gint) (to / cell) + 1, first + 1, n_cells) };
+  if (!self->watcher)
+    self->watcher = self->device->ops->watcher_new (self->device, error);
+  if (self->watcher)
+    visit->look = self->watcher->ops->look_new (self->watcher, error);
+  if (!visit->look)
+    return FALSE;
+  visit->grids = g_array_new (FALSE, FALSE, sizeof (DetWatchedGrid));
+  visit->spans = g_array_new (FALSE, FALSE, sizeof (DetCellSpan));
+  visit->successors = g_array_new (FALSE, FALSE, sizeof (gint));
+  return TRUE;
 }
 
-static gint
-due_count (const DetGate *self, const DetTiling *tiling)
+void
+det_gate_clear_visit (DetGate *self, DetGateVisit *visit)
 {
-  gdouble object = tiling->x.window * (1 - 2 * self->model->margin_x) *
-      tiling->y.window * (1 - 2 * self->model->margin_y);
-
-  return 1 +
-      (gint) (DUE_SHARE * object / (self->changes.cell * self->changes.cell));
+  if (!visit->look)
+    return;
+  self->watcher->ops->look_free (self->watcher, visit->look);
+  g_array_unref (visit->grids);
+  g_array_unref (visit->spans);
+  g_array_unref (visit->successors);
 }
 
-/* Adds this frame's changes to each tile's, and marks the tiles that are due.
- */
-static void
-book_changes (
-    DetGate *self, const DetTiling *tiling, gint *changes, guint8 *due)
+gboolean
+det_gate_enter (DetGate *self, DetGateVisit *visit, DetFrame *frame,
+    const DetPlan *plan, GError **error)
 {
-  const DetChanges *moved = &self->changes;
-  gint n_columns = tiling->x.n_tiles, enough = due_count (self, tiling);
-  CellSpan *columns =
-      (CellSpan *) g_array_set_size (self->spans, n_columns)->data;
+  DetSize size = { frame->gray.width, frame->gray.height };
+  gboolean afresh =
+      g_atomic_int_compare_and_exchange (&self->must_reset, TRUE, FALSE) ||
+      !det_size_equal (size, self->frame);
 
-  for (gint x = 0; x < n_columns; x++)
-    columns[x] = span_of (
-        &tiling->x, x, self->model->margin_x, moved->cell, moved->grid.width);
+  if (!visit->look && !init_visit (self, visit, error))
+    return FALSE;
+  if (afresh)
+    restart (self, size, plan->base);
+  follow_plan (self, plan, visit->successors);
+  det_array_assign (visit->grids, self->grids);
+  det_array_assign (visit->spans, self->spans);
+  *visit->look = (DetLook){
+    .frame = frame,
+    .cell = self->cell,
+    .afresh = afresh,
+    .grids = (const DetWatchedGrid *) visit->grids->data,
+    .spans = (const DetCellSpan *) visit->spans->data,
+    .n_grids = visit->grids->len,
+    .n_spans = visit->spans->len,
+    .n_tiles = self->n_tiles,
+  };
+  return self->watcher->ops->submit (self->watcher, visit->look, error);
+}
 
-  for (gint y = 0; y < tiling->y.n_tiles; y++) {
-    CellSpan row = span_of (
-        &tiling->y, y, self->model->margin_y, moved->cell, moved->grid.height);
+static gboolean
+is_due (const DetLook *look, const DetPlan *plan, const KeptHit *kept)
+{
+  const DetPatch *patch = &g_array_index (plan->patches, DetPatch, kept->patch);
 
-    if (det_integral_sum (moved->sums, moved->grid.width, columns[0].first,
-            row.first, columns[n_columns - 1].end, row.end) == 0)
-      continue;
-    for (gint x = 0, tile = y * n_columns; x < n_columns; x++, tile++) {
-      changes[tile] += det_integral_sum (moved->sums, moved->grid.width,
-          columns[x].first, row.first, columns[x].end, row.end);
-      due[tile] = changes[tile] >= enough;
-    }
+  return look->due[det_watched_tile (&look->grids[kept->patch],
+      (kept->hit.x - patch->x) / patch->step_x,
+      (kept->hit.y - patch->y) / patch->step_y)];
+}
+
+static guint64
+count_due_windows (
+    const DetWatchedGrid *grid, const DetPatch *patch, const guint8 *due)
+{
+  gint across = grid->tiles.width;
+  gint missing = across * grid->windows.width - patch->columns;
+  guint64 count = 0;
+
+  due += grid->first_tile;
+  for (gint rows = patch->rows; rows > 0;
+       rows -= grid->windows.height, due += across) {
+    gint n_tiles = 0;
+
+    for (gint x = 0; x < across; x++)
+      n_tiles += due[x];
+    count += (guint64) MIN (rows, grid->windows.height) *
+        (n_tiles * grid->windows.width - due[across - 1] * missing);
   }
+  return count;
 }
 
 static void
-select_due (
-    DetGate *self, const DetTiling *tiling, gint *changes, GArray *patches)
+keep_hits (DetGate *self, const DetGateVisit *visit, const DetPlan *plan,
+    const GArray *hits)
 {
-  guint first_patch = patches->len;
+  guint n_kept = 0;
 
-  book_changes (self, tiling, changes, det_cover_begin (self->cover, tiling));
-  det_cover_finish (self->cover, patches);
+  for (guint i = 0; i < self->kept->len && visit->successors->len > 0; i++) {
+    KeptHit kept = g_array_index (self->kept, KeptHit, i);
 
-  for (guint i = first_patch; i < patches->len; i++) {
-    DetBox tiles =
-        det_tiling_locate (tiling, &g_array_index (patches, DetPatch, i));
+    kept.patch = g_array_index (visit->successors, gint, kept.patch);
+    if (kept.patch == DET_NONE || is_due (visit->look, plan, &kept))
+      continue;
+    kept.hit.level = g_array_index (plan->patches, DetPatch, kept.patch).level;
+    g_array_index (self->kept, KeptHit, n_kept++) = kept;
+  }
+  g_array_set_size (self->kept, n_kept);
 
-    for (gint y = tiles.y; y < tiles.y + tiles.height; y++)
-      memset (&changes[y * tiling->x.n_tiles + tiles.x], 0,
-          tiles.width * sizeof (gint));
+  for (guint i = 0; i < hits->len; i++) {
+    const DetHit *hit = &g_array_index (hits, DetHit, i);
+    KeptHit found = { *hit, (gint) det_plan_find_patch (plan, hit) };
+
+    if (is_due (visit->look, plan, &found))
+      g_array_append_val (self->kept, found);
   }
 }
 
 gboolean
-det_gate_select (DetGate *self, DetFrame *frame, const DetPlan *plan,
-    GArray *patches, GArray *level_map, GError **error)
+det_gate_leave (DetGate *self, DetGateVisit *visit, const DetPlan *plan,
+    GArray *hits, guint64 *n_windows, GError **error)
 {
-  DetSize size = { frame->gray.width, frame->gray.height };
+  const DetLook *look = visit->look;
 
-  if (g_atomic_int_compare_and_exchange (&self->must_reset, TRUE, FALSE) ||
-      !det_size_equal (size, self->changes.frame))
-    restart (self, size, plan->base);
-  if (!det_changes_update (&self->changes, frame, error))
+  if (!self->watcher->ops->collect (self->watcher, visit->look, error))
     return FALSE;
-  follow_plan (self, plan, level_map);
 
-  Account *accounts = (Account *) self->ledger.levels->data;
-  gint *changes = (gint *) self->ledger.changes->data;
+  keep_hits (self, visit, plan, hits);
+  g_array_set_size (hits, self->kept->len);
+  for (guint i = 0; i < hits->len; i++)
+    g_array_index (hits, DetHit, i) =
+        g_array_index (self->kept, KeptHit, i).hit;
 
-  g_array_set_size (patches, 0);
-  for (guint i = 0; i < plan->patches->len; i++) {
-    DetTiling tiling = tiling_of (self, plan, i);
-
-    if (!accounts[tiling.patch.level].scanned)
-      g_array_append_val (patches, tiling.patch);
-    else if (self->changes.any_change)
-      select_due (self, &tiling, changes, patches);
-    changes += tiling.x.n_tiles * tiling.y.n_tiles;
-  }
-  for (guint i = 0; i < plan->levels->len; i++)
-    accounts[i].scanned = TRUE;
+  *n_windows = 0;
+  for (gint i = 0; i < look->n_grids && look->any_due; i++)
+    *n_windows += count_due_windows (&look->grids[i],
+        &g_array_index (plan->patches, DetPatch, i), look->due);
   return TRUE;
 }
 
-static gboolean
-grid_holds (gint offset, gint step, gint count)
-{
-  return offset >= 0 && offset < step * count && offset % step == 0;
-}
-
-static gboolean
-was_scanned (const DetHit *hit, const GArray *patches)
-{
-  const DetPatch *patch = (const DetPatch *) patches->data;
-  guint first = 0, end = patches->len;
-
-  while (first < end) {
-    guint middle = (first + end) / 2;
-
-    if (patch[middle].level < hit->level)
-      first = middle + 1;
-    else
-      end = middle;
-  }
-
-  for (guint i = first; i < patches->len && patch[i].level == hit->level; i++)
-    if (grid_holds (hit->x - patch[i].x, patch[i].step_x, patch[i].columns) &&
-        grid_holds (hit->y - patch[i].y, patch[i].step_y, patch[i].rows))
-      return TRUE;
-  return FALSE;
-}
-
 void
-det_gate_merge (
-    DetGate *self, const GArray *patches, const GArray *level_map, GArray *hits)
+det_gate_forget (DetGate *self)
 {
-  for (guint i = 0; i < self->kept->len && level_map->len > 0; i++) {
-    DetHit hit = g_array_index (self->kept, DetHit, i);
-
-    hit.level = g_array_index (level_map, gint, hit.level);
-    if (hit.level != DET_NONE && !was_scanned (&hit, patches))
-      g_array_append_val (hits, hit);
-  }
-  det_array_assign (self->kept, hits);
+  g_array_set_size (self->kept, 0);
+  det_gate_reset (self);
 }

@@ -43,6 +43,33 @@ det_plan_count_windows (const DetPlan *plan)
   return windows;
 }
 
+static gboolean
+grid_holds (gint offset, gint step, gint count)
+{
+  return offset >= 0 && offset < step * count && offset % step == 0;
+}
+
+guint
+det_plan_find_patch (const DetPlan *plan, const DetHit *hit)
+{
+  const DetPatch *patches = (const DetPatch *) plan->patches->data;
+  guint i = 0, end = plan->patches->len;
+
+  while (i < end) {
+    guint middle = (i + end) / 2;
+
+    if (patches[middle].level < hit->level)
+      i = middle + 1;
+    else
+      end = middle;
+  }
+  while (!grid_holds (
+             hit->x - patches[i].x, patches[i].step_x, patches[i].columns) ||
+      !grid_holds (hit->y - patches[i].y, patches[i].step_y, patches[i].rows))
+    i++;
+  return i;
+}
+
 DetBox
 det_plan_report_box (const DetPlan *plan, const DetWindowSettings *settings,
     DetSize frame, const DetBox *window)

@@ -21,6 +21,9 @@ gboolean det_plan_build (DetPlan *plan, const DetWindowModel *model,
 
 guint64 det_plan_count_windows (const DetPlan *plan);
 
+/* The number of the patch that has the window of @hit. */
+guint det_plan_find_patch (const DetPlan *plan, const DetHit *hit);
+
 /* The box that users see for a @window in the plan's base: fitted to the
  * object, in frame pixels, and not yet clipped. */
 DetBox det_plan_report_box (const DetPlan *plan,

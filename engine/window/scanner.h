@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "engine/device/watcher.h"
 #include "engine/window/window-model.h"
 
 typedef struct {
@@ -46,6 +47,10 @@ det_plan_find_level (
 typedef struct {
   DetFrame *frame;
   const DetPlan *plan;
+  /* NULL, or a submitted look with a grid for each patch. Then only the windows
+   * of its due tiles need be scanned, and a cascade's skip rule starts afresh
+   * after any other. */
+  DetLook *look;
 } DetScan;
 
 /* One thread submits and one, maybe another, collects, in the same order. */

@@ -50,16 +50,6 @@ det_tiling_of (
   };
 }
 
-DetBox
-det_tiling_locate (const DetTiling *tiling, const DetPatch *part)
-{
-  gint per_x = tiling->x.windows_per_tile, per_y = tiling->y.windows_per_tile;
-
-  return (DetBox){ (part->x - tiling->patch.x) / (part->step_x * per_x),
-    (part->y - tiling->patch.y) / (part->step_y * per_y),
-    det_divide_up (part->columns, per_x), det_divide_up (part->rows, per_y) };
-}
-
 struct DetCover {
   DetSize window;
   DetTiling tiling;

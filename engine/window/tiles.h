@@ -21,10 +21,6 @@ typedef struct {
 DetTiling det_tiling_of (
     const DetPlan *plan, const DetPatch *patch, DetSize window, DetSize frame);
 
-/* The tiles, in columns and rows, that one of det_cover_finish()'s patches is
- * made of. */
-DetBox det_tiling_locate (const DetTiling *tiling, const DetPatch *part);
-
 /* Where a tile's first window begins. */
 static inline gdouble
 det_tile_first (const DetTileAxis *axis, gint tile)

@@ -28,10 +28,9 @@ typedef struct {
   GArray *planned_areas;
   guint64 last_serial;
   DetCover *cover;
-  GArray *selected; /* DetPatch: what the mask or the gate leave of a plan */
+  GArray *selected; /* DetPatch: what the mask leaves of a plan */
   DetPlan narrow_plan; /* what a perspective leaves of it; likewise */
   DetPerspective planned_perspective;
-  gboolean gate_overruled; /* a perspective has cut from what it selected */
 
   /* Of the thread that collects. */
   GArray *hits, *spare_hits, *groups;
@@ -41,7 +40,7 @@ typedef struct {
 typedef struct {
   DetSearch parent;
   DetPlan plan;
-  GArray *level_map; /* for the motion gate */
+  DetGateVisit visit;
   DetSurvey survey;
   gboolean ruled_out;
   DetScan *scan;
@@ -134,44 +133,16 @@ static const DetPlan *
 narrow_plan (WindowDetector *self, const WindowSearch *search)
 {
   DetFooting footing = footing_of (self, search);
-  gboolean is_same =
-      det_perspective_equal (&self->planned_perspective, footing.perspective);
 
-  if (self->narrow_plan.serial != 0 && is_same)
+  if (self->narrow_plan.serial != 0 &&
+      det_perspective_equal (&self->planned_perspective, footing.perspective))
     return &self->narrow_plan;
 
-  /* The gate has passed over what an earlier perspective ruled out. */
-  if (self->gate_overruled && !is_same)
-    det_gate_reset (self->gate);
   det_plan_copy (&self->narrow_plan, &self->plan);
   det_footing_trim (&footing, &self->plan, self->narrow_plan.patches);
   self->narrow_plan.serial = ++self->last_serial;
   self->planned_perspective = *footing.perspective;
   return &self->narrow_plan;
-}
-
-/* The gate keeps its accounts on the whole plan. */
-static gboolean
-apply_gate (WindowDetector *self, WindowSearch *search, GError **error)
-{
-  DetFooting footing = footing_of (self, search);
-
-  if (!det_gate_select (self->gate, search->parent.frame, &self->plan,
-          self->selected, search->level_map, error))
-    return FALSE;
-
-  if (search->survey.narrow) {
-    self->gate_overruled |=
-        det_footing_trim (&footing, &self->plan, self->selected);
-  } else if (self->gate_overruled) {
-    det_array_assign (self->selected, self->plan.patches);
-    self->gate_overruled = FALSE;
-  }
-  if (!det_array_equal (search->plan.patches, self->selected)) {
-    det_array_assign (search->plan.patches, self->selected);
-    search->plan.serial = ++self->last_serial;
-  }
-  return TRUE;
 }
 
 static gboolean
@@ -189,12 +160,20 @@ start_scan (WindowDetector *self, WindowSearch *search, GError **error)
   search->ruled_out = plan->patches->len == 0 && self->plan.patches->len > 0;
   if (search->plan.serial != plan->serial)
     det_plan_copy (&search->plan, plan);
-  if (search->parent.settings->motion_gate && !apply_gate (self, search, error))
-    return FALSE;
 
-  *search->scan = (DetScan){ search->parent.frame, &search->plan };
-  return search->plan.patches->len == 0 ||
-      self->scanner->ops->submit (self->scanner, search->scan, error);
+  DetFrame *frame = search->parent.frame;
+
+  *search->scan = (DetScan){ frame, &search->plan, NULL };
+  if (plan->patches->len == 0) {
+    det_gate_reset (self->gate);
+    return TRUE;
+  }
+  if (search->parent.settings->motion_gate) {
+    if (!det_gate_enter (self->gate, &search->visit, frame, plan, error))
+      return FALSE;
+    search->scan->look = search->visit.look;
+  }
+  return self->scanner->ops->submit (self->scanner, search->scan, error);
 }
 
 static gboolean
@@ -320,14 +299,18 @@ collect (
             self->scanner, own->scan, self->hits, error)
       : search->frame->ops->wait (search->frame, error);
 
-  if (search->settings->motion_gate)
-    det_gate_merge (self->gate, own->plan.patches, own->level_map, self->hits);
-  ok = ok && find_objects (self, own, objects, error);
-  if (!ok)
-    det_gate_reset (self->gate);
+  guint64 n_windows = det_plan_count_windows (&own->plan);
 
-  *report = (DetSearchReport){ det_plan_count_windows (&own->plan),
-    self->hits->len, count_reused_levels (&own->plan, search->frame) };
+  ok = ok &&
+      (!own->scan->look ||
+          det_gate_leave (self->gate, &own->visit, &own->plan, self->hits,
+              &n_windows, error)) &&
+      find_objects (self, own, objects, error);
+  if (!ok)
+    det_gate_forget (self->gate);
+
+  *report = (DetSearchReport){ n_windows, self->hits->len,
+    count_reused_levels (&own->plan, search->frame) };
   return ok;
 }
 
@@ -359,7 +342,6 @@ search_new (DetDetector *detector, GError **error)
 
   WindowSearch *search = g_new0 (WindowSearch, 1);
   det_plan_init (&search->plan);
-  search->level_map = g_array_new (FALSE, FALSE, sizeof (gint));
   search->scan = scan;
   return &search->parent;
 }
@@ -372,9 +354,9 @@ search_free (DetSearch *search)
 
   /* The gate counts on hits that will never come. */
   if (own->in_flight)
-    det_gate_reset (self->gate);
+    det_gate_forget (self->gate);
   self->scanner->ops->scan_free (self->scanner, own->scan);
-  g_array_unref (own->level_map);
+  det_gate_clear_visit (self->gate, &own->visit);
   det_plan_clear (&own->plan);
   g_free (own);
 }
@@ -421,8 +403,8 @@ det_window_detector_new (
   static const DetDetectorOps ops = { search_new, submit, collect, search_free,
     reset, settle, clear };
   const DetWindowKind *kind = det_window_kind_of (DET_WINDOW_MODEL (model));
-  DetScanner *scanner = kind->scanner_new (
-      device, DET_WINDOW_MODEL (model), max_in_flight, error);
+  DetScanner *scanner =
+      kind->scanner_new (device, DET_WINDOW_MODEL (model), error);
 
   if (!scanner)
     return NULL;
@@ -430,7 +412,7 @@ det_window_detector_new (
   WindowDetector *self = det_detector_alloc (sizeof *self, &ops, device, model);
   self->model = DET_WINDOW_MODEL (model);
   self->scanner = scanner;
-  self->gate = det_gate_new (self->model);
+  self->gate = det_gate_new (device, self->model);
   self->surveyor = det_surveyor_new (max_in_flight);
 
   det_plan_init (&self->plan);

@@ -58,8 +58,8 @@ typedef struct {
 
   /* Adds the levels and patches of the planner's present area. */
   void (*plan_area) (DetPlanner *planner);
-  DetScanner *(*scanner_new) (DetDevice *device, DetWindowModel *model,
-      guint max_in_flight, GError **error);
+  DetScanner *(*scanner_new) (
+      DetDevice *device, DetWindowModel *model, GError **error);
   /* Sets the score and confidence, given its neighbours and best hit's score.
    */
   void (*rate) (DetObject *object);

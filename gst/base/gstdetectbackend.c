@@ -109,12 +109,14 @@ open_gpu (GstDetectBackend *self, GstMemory *cuda_memory)
   g_clear_pointer (&self->device, det_device_unref);
   self->device = cuda_memory
       ? gst_detect_cuda_memory_open_device (cuda_memory, &error)
-      : det_cuda_device_open (MAX (self->chosen.device_id, 0), &error);
+      : gst_detect_cuda_open_shared_device (
+            self->element, MAX (self->chosen.device_id, 0), &error);
   if (!self->device)
     return gst_detect_backend_fall_back (self, error);
   GST_INFO_OBJECT (self->element, "chose %s, in %s", self->device->description,
       cuda_memory ? "the context that holds the frames"
-                  : "its primary context, as the frames are in system memory");
+                  : "the pipeline's context or its primary one, as the frames "
+                    "are in system memory");
   publish_active (self);
   return TRUE;
 }

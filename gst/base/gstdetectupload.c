@@ -7,7 +7,6 @@
 
 struct GstDetectUploadPool {
   DetDevice *device;
-  DetDevice *converter;
   guint min_frames;
   GMutex lock;
   GPtrArray *idle; /* used in turn, so that all adapt to a new size at once */
@@ -49,8 +48,6 @@ gst_detect_upload_pool_new (DetDevice *device, guint min_frames)
   GstDetectUploadPool *pool = g_atomic_rc_box_new0 (GstDetectUploadPool);
 
   pool->device = det_device_ref (device);
-  pool->converter =
-      device->ops->convert ? det_device_ref (device) : det_cpu_device_open (0);
   pool->min_frames = min_frames;
   pool->idle = g_ptr_array_new_with_free_func (free_upload);
   g_mutex_init (&pool->lock);
@@ -64,7 +61,6 @@ clear_pool (gpointer data)
 
   g_ptr_array_unref (pool->idle);
   det_device_unref (pool->device);
-  det_device_unref (pool->converter);
   g_mutex_clear (&pool->lock);
 }
 
@@ -119,9 +115,10 @@ map_memory (GstDetectUpload *self, GstMemory *memory)
 {
   const DetDevice *device = self->frame->device;
 
-  if (device->cuda_context && !needs_conversion (&self->layout) &&
+  /* The band to stretch is measured on the host. */
+  if (device->cuda_context && !self->layout.stretch &&
       gst_detect_cuda_memory_context (memory) == device->cuda_context &&
-      gst_detect_cuda_memory_map (memory, &self->map)) {
+      gst_memory_map (memory, &self->map, GST_MAP_READ | GST_DETECT_MAP_CUDA)) {
     self->memory = memory;
     self->kind = DET_MEMORY_DEVICE;
     return TRUE;
@@ -169,27 +166,32 @@ map_planes (GstDetectUpload *self, GstBuffer *buffer, gint n_planes,
     return FALSE;
   }
   picture->memory = self->kind;
+  if (self->kind == DET_MEMORY_DEVICE)
+    picture->cuda_stream = gst_detect_cuda_memory_follow (self->memory);
   for (gint i = 0; i < n_planes; i++)
     picture->planes[i] = self->map.data + skip + (offsets[i] - start);
   return TRUE;
 }
 
-static DetPicture
-convert (
-    GstDetectUpload *self, const DetPicture *source, DetFrameContent content)
+static gboolean
+load_converted (GstDetectUpload *self, const DetPicture *source,
+    DetFrameContent content, GError **error)
 {
-  DetDevice *converter = self->pool->converter;
+  DetDevice *device = self->frame->device;
   DetBand band =
       self->layout.stretch ? det_picture_find_band (source) : (DetBand){ 0 };
   DetConversion conversion = det_conversion_plan (source, self->layout.turn,
       self->layout.stretch ? &band : NULL, content & DET_FRAME_COLOR);
 
+  if (self->frame->ops->convert)
+    return det_frame_load_converted (
+        self->frame, source, &conversion, content, error);
+
   g_byte_array_set_size (
       self->converted, det_picture_lay_out (&conversion.target, NULL));
   det_picture_lay_out (&conversion.target, self->converted->data);
-  converter->ops->convert (converter, &conversion, source);
-  self->kind = conversion.target.memory;
-  return conversion.target;
+  device->ops->convert (device, &conversion, source);
+  return det_frame_load (self->frame, &conversion.target, content, error);
 }
 
 static gboolean
@@ -202,7 +204,7 @@ load (GstDetectUpload *self, DetPicture picture, DetFrameContent content,
       !self->layout.stretch && picture.memory != DET_MEMORY_DEVICE &&
       det_band_is_faint (det_picture_find_band (&picture), format);
   if (needs_conversion (&self->layout))
-    picture = convert (self, &picture, content);
+    return load_converted (self, &picture, content, error);
   picture.format = det_pixel_format_narrow (format);
   return det_frame_load (self->frame, &picture, content, error);
 }

@@ -20,6 +20,7 @@
 #include "engine/draw/annotator.h"
 #include "gst/base/gstdetectcaps.h"
 #include "gst/base/gstdetectdrawing.h"
+#include "gst/output/gstdetectconsumers.h"
 #include "gst/output/gstdetecthider.h"
 
 /* The other modes are the values of DetObscureStyle, plus one. */
@@ -43,7 +44,7 @@ struct _GstDetectOverlay {
   OverlaySettings settings;
   gchar *labels;
 
-  DetDevice *cpu;
+  GstDetectCanvas canvas;
   DetDrawing *drawing;
   DetAnnotator *annotator;
   GstDetectHider *hider;
@@ -117,7 +118,6 @@ gst_detect_overlay_process (
   GstVideoInfo drawn = *moment->info;
   OverlaySettings settings = get_settings (self);
   G_GNUC_UNUSED g_autoptr (GArray) labels = settings.labels;
-  g_autoptr (GError) error = NULL;
 
   gst_detect_hider_begin_frame (self->hider);
   if (moment->tick.afresh)
@@ -138,11 +138,37 @@ gst_detect_overlay_process (
 
     drawn = gst_detect_hider_hide (self->hider, &hiding, moment, self->drawing);
   }
-  if (gst_detect_drawing_run (
-          self->drawing, self->cpu, moment->buffer, &drawn, &error))
-    return GST_FLOW_OK;
-  GST_DETECT_POST_ERROR (self, error);
-  return GST_FLOW_ERROR;
+  return gst_detect_canvas_draw (
+             &self->canvas, self->drawing, moment->buffer, &drawn, TRUE)
+      ? GST_FLOW_OK
+      : GST_FLOW_ERROR;
+}
+
+static GstCaps *
+gst_detect_overlay_transform_caps (GstBaseTransform *trans,
+    GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  static GstStaticCaps host_caps = GST_STATIC_CAPS (GST_DETECT_HOST_CAPS);
+  g_autoptr (GstCaps) same =
+      GST_BASE_TRANSFORM_CLASS (gst_detect_overlay_parent_class)
+          ->transform_caps (trans, direction, caps, filter);
+
+  /* Only what is offered upstream is narrowed. */
+  if (direction == GST_PAD_SINK ||
+      gst_detect_consumers_take_cuda (trans->srcpad))
+    return g_steal_pointer (&same);
+
+  g_autoptr (GstCaps) on_host = gst_static_caps_get (&host_caps);
+
+  return gst_caps_intersect_full (same, on_host, GST_CAPS_INTERSECT_FIRST);
+}
+
+static gboolean
+gst_detect_overlay_stop (GstBaseTransform *trans)
+{
+  gst_detect_canvas_stop (&GST_DETECT_OVERLAY (trans)->canvas);
+  return GST_BASE_TRANSFORM_CLASS (gst_detect_overlay_parent_class)
+      ->stop (trans);
 }
 
 static gboolean
@@ -151,7 +177,7 @@ gst_detect_overlay_start (GstBaseTransform *trans)
   GstDetectOverlay *self = GST_DETECT_OVERLAY (trans);
 
   det_annotator_free (self->annotator);
-  self->annotator = det_annotator_new (self->cpu);
+  self->annotator = det_annotator_new (self->canvas.cpu);
   gst_detect_hider_free (self->hider);
   self->hider = gst_detect_hider_new (GST_DETECT_DELAY (self));
   return GST_BASE_TRANSFORM_CLASS (gst_detect_overlay_parent_class)
@@ -189,7 +215,7 @@ gst_detect_overlay_finalize (GObject *object)
   det_annotator_free (self->annotator);
   gst_detect_hider_free (self->hider);
   det_drawing_free (self->drawing);
-  det_device_unref (self->cpu);
+  gst_detect_canvas_clear (&self->canvas);
   G_OBJECT_CLASS (gst_detect_overlay_parent_class)->finalize (object);
 }
 
@@ -251,13 +277,14 @@ gst_detect_overlay_class_init (GstDetectOverlayClass *klass)
       "trail-seconds", "Trail",
       "How much of each tracked object's path to draw (0: none)", 0, 3600, 2);
 
-  gst_detect_add_pad_templates (
-      klass, GST_DETECT_HOST_CAPS, GST_DETECT_HOST_CAPS);
   gst_detect_describe_element (klass, "detectoverlay", "Detection overlay",
       "Filter/Effect/Video",
       "Draws objects, tracks, zones and keypoints, or hides objects");
 
   GST_BASE_TRANSFORM_CLASS (klass)->start = gst_detect_overlay_start;
+  GST_BASE_TRANSFORM_CLASS (klass)->stop = gst_detect_overlay_stop;
+  GST_BASE_TRANSFORM_CLASS (klass)->transform_caps =
+      gst_detect_overlay_transform_caps;
   GST_DETECT_TIMELINE_CLASS (klass)->process = gst_detect_overlay_process;
   GST_DETECT_DELAY_CLASS (klass)->get_hidden_labels =
       gst_detect_overlay_get_hidden_labels;
@@ -269,9 +296,9 @@ gst_detect_overlay_class_init (GstDetectOverlayClass *klass)
 static void
 gst_detect_overlay_init (GstDetectOverlay *self)
 {
-  self->cpu = det_cpu_device_open (1);
+  gst_detect_canvas_init (&self->canvas, self);
   self->drawing = det_drawing_new ();
-  self->annotator = det_annotator_new (self->cpu);
+  self->annotator = det_annotator_new (self->canvas.cpu);
   self->hider = gst_detect_hider_new (GST_DETECT_DELAY (self));
   gst_detect_init_properties (self);
 }

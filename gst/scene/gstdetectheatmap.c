@@ -55,7 +55,7 @@ struct _GstDetectHeatMap {
   /* Of the streaming thread. */
   DetDevice *device; /* that the map is on */
   DetFootprints *footprints;
-  DetDevice *cpu; /* that draws */
+  GstDetectCanvas canvas;
   DetDrawing *drawing;
   DetHeatPainter *painter;
   gboolean has_seen_track;
@@ -153,15 +153,11 @@ static gboolean
 draw (GstDetectHeatMap *self, const GstDetectMoment *moment,
     const DetHeatStyle *style)
 {
-  g_autoptr (GError) error = NULL;
-
   gst_detect_drawing_begin (self->drawing, moment->info);
   self->drawing->orientation = moment->results->orientation;
   det_heat_painter_draw (self->painter, self->drawing, self->map, style);
-  if (!gst_detect_drawing_run (
-          self->drawing, self->cpu, moment->buffer, moment->info, &error))
-    GST_DETECT_POST_ERROR (self, error);
-  return !error;
+  return gst_detect_canvas_draw (&self->canvas, self->drawing, moment->buffer,
+      moment->info, self->device->cuda_context != NULL);
 }
 
 static GstFlowReturn
@@ -284,6 +280,7 @@ gst_detect_heat_map_stop (GstBaseTransform *trans)
   GstDetectHeatMap *self = GST_DETECT_HEAT_MAP (trans);
 
   replace_map (self, self->map ? det_heat_map_copy (self->map) : NULL);
+  gst_detect_canvas_stop (&self->canvas);
   gst_detect_backend_stop (&self->backend);
   return TRUE;
 }
@@ -297,7 +294,7 @@ gst_detect_heat_map_finalize (GObject *object)
   g_mutex_clear (&self->map_lock);
   det_heat_painter_free (self->painter);
   det_drawing_free (self->drawing);
-  det_device_unref (self->cpu);
+  gst_detect_canvas_clear (&self->canvas);
   gst_detect_backend_clear (&self->backend);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -390,9 +387,9 @@ static void
 gst_detect_heat_map_init (GstDetectHeatMap *self)
 {
   gst_detect_backend_init (&self->backend, self);
-  self->cpu = det_cpu_device_open (1);
+  gst_detect_canvas_init (&self->canvas, self);
   self->drawing = det_drawing_new ();
-  self->painter = det_heat_painter_new (self->cpu);
+  self->painter = det_heat_painter_new (self->canvas.cpu);
   g_mutex_init (&self->map_lock);
   gst_detect_init_properties (self);
 }

@@ -1,7 +1,7 @@
 /* Turning a picture moves each sample where its box goes. */
 
 #include "cpu/device.h"
-#include "cpu/samples.h"
+#include "engine/device/samples.h"
 #include "engine/device/conversion.h"
 #include "tests/engine/common/pixel-formats.h"
 

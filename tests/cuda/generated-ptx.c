@@ -31,6 +31,7 @@ generate (const gchar *name)
   constants.cascade = (DetDeviceCascade){ .window = model->window,
     .is_lbp = det_cascade_of (model)->is_lbp,
     .has_tilted = det_cascade_of (model)->has_tilted,
+    .has_trees = det_cascade_of (model)->nodes->tree_size > 1,
     .n_queued = 4 };
   return det_generate_kernel (7, &constants, det_cascade_of (model), nodes, 4);
 }
@@ -44,8 +45,16 @@ test_assembles (gconstpointer name)
   g_assert_null (strstr (ptx, "/* generated:"));
   g_assert_nonnull (strstr (ptx, "STAGE3:"));
 
+  /* Even as the PTX of CUDA 11.0, whichever toolkit has made it. */
+  g_autoptr (GRegex) version =
+      g_regex_new ("^\\.version \\d+\\.0$", G_REGEX_MULTILINE, 0, NULL);
+  g_autofree gchar *oldest =
+      g_regex_replace_literal (version, ptx, -1, 0, ".version 7.0", 0, NULL);
+
+  g_assert_nonnull (strstr (oldest, ".version 7.0"));
+
   g_assert_true (g_close (g_file_open_tmp ("XXXXXX.ptx", &path, NULL), NULL));
-  g_assert_true (g_file_set_contents (path, ptx, -1, NULL));
+  g_assert_true (g_file_set_contents (path, oldest, -1, NULL));
   const gchar *command[] = { ptxas, "-arch=sm_75", "--warn-on-spills", "-o",
     "/dev/null", path, NULL };
   g_assert_true (g_spawn_sync (NULL, (gchar **) command, NULL, 0, NULL, NULL,

@@ -11,14 +11,19 @@ test('generated-ptx',
 pair = static_library('pair', 'pair.c', dependencies: searches_dep)
 executable('one-crop', 'one-crop.c', link_with: pair, dependencies: searches_dep)
 programs = {}
-foreach name : ['cascades', 'frames', 'frozen', 'hog']
+foreach name : ['cascades', 'frames', 'frozen', 'gate', 'hog']
   programs += {name: executable(name, name + '.c', link_with: pair, dependencies: searches_dep)}
 endforeach
 
-foreach name : ['frames', 'frozen']
+foreach name : ['frames', 'frozen', 'gate']
   test(name, with_gpu_data, args: programs[name],
     env: backend_envs['cuda'], suite: ['kernels', 'cuda'], timeout: 600)
 endforeach
+
+test('drawings',
+  executable('drawings', 'drawings.c', '../../gst/base/gstdetectcaps.c',
+    dependencies: [engine_test_dep, gst_deps]),
+  args: ['-m', 'thorough'], env: backend_envs['cuda'], suite: ['kernels', 'cuda'], timeout: 600)
 
 # Groups run side by side, as each cascade takes a second to compile, and each
 # reports its own skip.

@@ -152,14 +152,17 @@ pair_compare (Pair *pair, const DetWindowSettings *settings,
     const DetPicture *picture, const GArray *parents)
 {
   g_autoptr (GError) error = NULL;
+  DetSearchReport reports[2];
 
   for (gint i = 0; i < 2; i++) {
     det_frame_load (pair->frames[i], picture, DET_FRAME_GRAY, &error);
     g_assert_no_error (error);
     test_search_submit (pair->searches[i], settings, pair->frames[i], parents);
     g_array_unref (pair->objects[i]);
-    pair->objects[i] = test_search_collect (pair->searches[i], NULL);
+    pair->objects[i] = test_search_collect (pair->searches[i], &reports[i]);
   }
+  g_assert_cmpuint (reports[1].windows, ==, reports[0].windows);
+  pair->n_windows = reports[0].windows;
   test_objects_assert_equal (pair->objects[1], pair->objects[0],
       pair->model->parent.kind == DET_MODEL_HOG ? 1e-4 : 0);
   n_comparisons++;

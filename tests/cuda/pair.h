@@ -14,6 +14,7 @@ typedef struct {
   DetSearch *searches[2]; /* the CPU's first, as for frames */
   DetFrame *frames[2];
   GArray *objects[2];
+  guint64 n_windows; /* that were last scanned */
 } Pair;
 
 Pair *pair_new (const DetModelKind *kind, const gchar *model);

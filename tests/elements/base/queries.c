@@ -96,7 +96,8 @@ takes_cuda_memory (const gchar *last_element)
 GST_START_TEST (cuda_memory_is_offered_only_if_downstream_takes_it)
 {
   fail_unless (takes_cuda_memory ("detectjson"));
-  fail_if (takes_cuda_memory ("overlay"));
+  fail_unless (takes_cuda_memory ("overlay"));
+  fail_if (takes_cuda_memory ("overlay ! video/x-raw"));
 }
 GST_END_TEST;
 

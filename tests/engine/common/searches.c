@@ -60,14 +60,14 @@ test_scan_plan (DetDevice *device, DetWindowModel *model,
   g_autoptr (GError) failure = NULL;
   g_autoptr (DetFrame) frame = test_picture_load (picture, device);
   DetScanner *scanner =
-      det_window_kind_of (model)->scanner_new (device, model, 1, &failure);
+      det_window_kind_of (model)->scanner_new (device, model, &failure);
   GArray *hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
 
   g_assert_no_error (failure);
   DetScan *scan = scanner->ops->scan_new (scanner, &failure);
   g_assert_no_error (failure);
 
-  *scan = (DetScan){ frame, plan };
+  *scan = (DetScan){ frame, plan, NULL };
   g_assert_true (scanner->ops->submit (scanner, scan, NULL));
   scanner->ops->collect (scanner, scan, hits, error);
   scanner->ops->scan_free (scanner, scan);

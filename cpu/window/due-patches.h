@@ -1,0 +1,12 @@
+/* What the CPU scans under the motion gate. */
+
+#pragma once
+
+#include "engine/window/tiles.h"
+
+/* Replaces @patches with a few that hold all of the due windows. */
+void det_cover_due_windows (
+    DetCover *cover, const DetScan *scan, DetSize window, GArray *patches);
+
+/* How many windows to the left of @hit are due, without a gap, in its patch. */
+gint det_count_due_before (const DetScan *scan, const DetHit *hit);

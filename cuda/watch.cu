@@ -1,0 +1,113 @@
+/* The watcher: which cells have changed, and which tiles are due for that. */
+
+#include "cuda/watch.h"
+
+#include "cuda/pixels.h"
+
+namespace
+{
+
+constexpr int THREADS = DET_WATCH_THREADS;
+
+__device__ bool
+follow_cell (const DetWatchArguments &args, int column, int row)
+{
+  uint8_t &reference = args.reference[row * args.cells.width + column];
+  int mean = cell_mean (args.gray, args.cell, column, row);
+  bool changed = !args.afresh && abs (mean - reference) >= DET_LEAST_CHANGE;
+
+  if (changed || args.afresh)
+    reference = mean;
+  return changed;
+}
+
+__device__ const DetWatchedGrid &
+grid_of_tile (const DetWatchArguments &args, int tile)
+{
+  int low = 0, high = args.n_grids - 1;
+
+  while (low < high) {
+    int middle = (low + high + 1) / 2;
+
+    if (args.grids[middle].first_tile <= tile)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return args.grids[low];
+}
+
+__device__ int
+count_changes (
+    const DetWatchArguments &args, const DetWatchedGrid &grid, int tile)
+{
+  const DetCellSpan *spans = args.spans + grid.first_span;
+  DetCellSpan columns = spans[tile % grid.tiles.width],
+              rows = spans[grid.tiles.width + tile / grid.tiles.width];
+  int count = 0;
+
+#pragma unroll 16
+  for (int y = rows.first; y < rows.end; y++) {
+    const uint16_t *sums = args.row_sums + y * (args.cells.width + 1);
+
+    count += __ldg (sums + columns.end) - __ldg (sums + columns.first);
+  }
+  return count;
+}
+
+} // namespace
+
+/* A block for each row of cells. */
+extern "C" __global__ void
+__launch_bounds__ (THREADS) mark_changes (const DetWatchArguments args)
+{
+  __shared__ int warp_counts[THREADS / DET_WARP];
+  uint16_t *sums = args.row_sums + blockIdx.x * (args.cells.width + 1);
+  int lane = threadIdx.x % DET_WARP, warp = threadIdx.x / DET_WARP, total = 0;
+
+  for (int first = 0; first <= args.cells.width; first += THREADS) {
+    int column = first + threadIdx.x;
+    uint32_t changed = __ballot_sync (ALL_LANES,
+        column < args.cells.width && follow_cell (args, column, blockIdx.x));
+    int before = __popc (changed & ((1u << lane) - 1));
+
+    if (lane == 0)
+      warp_counts[warp] = __popc (changed);
+    __syncthreads ();
+    for (int i = 0; i < THREADS / DET_WARP; i++) {
+      if (i == warp && column <= args.cells.width)
+        sums[column] = total + before;
+      total += warp_counts[i];
+    }
+    __syncthreads ();
+  }
+
+  if (threadIdx.x == 0 && (total > 0 || args.afresh))
+    *args.last_change = args.number;
+  if (threadIdx.x == 0 && blockIdx.x == 0)
+    args.answers[0]->any_due = args.answers[1]->any_due = false;
+}
+
+/* A thread for each tile. */
+extern "C" __global__ void
+__launch_bounds__ (THREADS)
+    book_changes (const __grid_constant__ DetWatchArguments args)
+{
+  int index = blockIdx.x * THREADS + threadIdx.x;
+  bool is_due = false;
+
+  if (index < args.n_tiles) {
+    const DetWatchedGrid grid = grid_of_tile (args, index);
+    int tile = index - grid.first_tile, changes = grid.enough;
+
+    if (grid.previous_tile != DET_NEW_GRID)
+      changes = args.previous_changes[grid.previous_tile + tile] +
+          (*args.last_change == args.number ? count_changes (args, grid, tile)
+                                            : 0);
+    is_due = changes >= grid.enough;
+    args.changes[index] = is_due ? 0 : changes;
+    args.answers[0]->due[index] = args.answers[1]->due[index] = is_due;
+  }
+  if (__syncthreads_or (is_due) && threadIdx.x == 0)
+    args.answers[0]->any_due = args.answers[1]->any_due = true;
+}

@@ -1,0 +1,76 @@
+/* The arguments of the watcher's kernels. */
+
+#pragma once
+
+#include "cuda/warp.h"
+#include "engine/device/watch-math.h"
+
+extern const uint8_t det_watch_fatbin[];
+
+#define DET_WATCH_THREADS 256
+
+/* The answer of a look. */
+typedef struct {
+  uint32_t any_due;
+  uint8_t due[];
+} DetDueTiles;
+
+typedef struct {
+  DetPlane gray;
+  int32_t cell;
+  DetSize cells;
+  bool afresh;
+  uint8_t *reference; /* each cell's mean at its last change */
+  /* For each row of cells, how many have changed to the left of each edge. */
+  uint16_t *row_sums;
+  uint32_t *last_change, number; /* of looks */
+
+  const DetWatchedGrid *grids;
+  const DetCellSpan *spans;
+  int32_t n_grids, n_tiles;
+  const int32_t *previous_changes;
+  int32_t *changes; /* of each tile, since it was last due */
+  DetDueTiles *answers[2]; /* on the device, and on the host */
+} DetWatchArguments;
+
+/* Which windows of a patch are to be scanned. */
+typedef struct {
+  DetWatchedGrid grid;
+  int32_t first_row; /* of the grid, if the patch is only a band of it */
+} DetDueWindows;
+
+#ifdef __CUDACC__
+
+/* Without @tiles, every window is. */
+__device__ inline bool
+is_due (
+    const DetDueTiles *tiles, const DetDueWindows &windows, int column, int row)
+{
+  return !tiles ||
+      tiles->due[det_watched_tile (
+          &windows.grid, column, windows.first_row + row)];
+}
+
+/* Whether any window from @first to @last is, columns and rows of the patch.
+ * All threads of a block call this together. */
+__device__ inline bool
+any_is_due (const DetDueTiles *tiles, const DetDueWindows &windows, int2 first,
+    int2 last)
+{
+  if (!tiles || !tiles->any_due)
+    return !tiles;
+
+  const DetWatchedGrid &grid = windows.grid;
+  int left = first.x / grid.windows.width, right = last.x / grid.windows.width;
+  int top = (windows.first_row + first.y) / grid.windows.height,
+      bottom = (windows.first_row + last.y) / grid.windows.height;
+  int across = right - left + 1;
+  bool found = false;
+
+  for (int i = threadIdx.x; i < across * (bottom - top + 1); i += blockDim.x)
+    found |= tiles->due[grid.first_tile +
+        (top + i / across) * grid.tiles.width + left + i % across];
+  return __syncthreads_or (found);
+}
+
+#endif
