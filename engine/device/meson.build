@@ -1,1 +1,1 @@
-engine_sources += files('conversion.c', 'drawing.c', 'frame.c')
+engine_sources += files('conversion.c', 'drawing.c', 'drawing-math.c', 'frame.c')

@@ -77,6 +77,14 @@ make_size_caps (gint width, gint height, gint par_n, gint par_d)
       par_n, par_d, NULL);
 }
 
+static gboolean
+is_stretched (const GstVideoInfo *info)
+{
+  gdouble stretch = (gdouble) info->par_n / info->par_d;
+
+  return stretch > MAX_STRETCH || stretch < 1 / MAX_STRETCH;
+}
+
 static void
 choose_route (Adapter *self, GstCaps *caps)
 {
@@ -84,10 +92,11 @@ choose_route (Adapter *self, GstCaps *caps)
   GstVideoInfo info;
 
   if (is_convertible (caps, &info)) {
-    gdouble stretch = (gdouble) info.par_n / info.par_d;
-    gint width = (gint) CLAMP (info.width * stretch + 0.5, 1, STILL_MAX_SIDE);
+    gint width =
+        (gint) CLAMP ((gdouble) info.width * info.par_n / info.par_d + 0.5, 1,
+            STILL_MAX_SIDE);
 
-    if (stretch > MAX_STRETCH || stretch < 1 / MAX_STRETCH) {
+    if (is_stretched (&info)) {
       wanted = make_size_caps (width, info.height, 1, 1);
       stored = make_size_caps (info.width, info.height, info.par_n, info.par_d);
     } else if (!gst_pad_query_accept_caps (self->in.to, caps)) {
@@ -147,14 +156,33 @@ get_new_caps (GstPadProbeInfo *info)
   return caps;
 }
 
+/* The converter cannot take CUDA memory by that name, but a map downloads it.
+ * The decoder sees the new link, and soon sends system memory itself. */
+static void
+call_it_system_memory (GstPadProbeInfo *info)
+{
+  g_autoptr (GstCaps) caps = gst_caps_copy (get_new_caps (info));
+  GstVideoInfo video;
+
+  if (!gst_caps_features_contains (
+          gst_caps_get_features (caps, 0), "memory:CUDAMemory") ||
+      !gst_video_info_from_caps (&video, caps) || !is_stretched (&video))
+    return;
+  gst_caps_set_features (caps, 0, NULL);
+  gst_event_unref (info->data);
+  info->data = gst_event_new_caps (caps);
+}
+
 static GstPadProbeReturn
 watch_input (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   if (info->type & GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM)
     return answer_query (data, info->data) ? GST_PAD_PROBE_HANDLED
                                            : GST_PAD_PROBE_OK;
-  if (get_new_caps (info))
+  if (get_new_caps (info)) {
+    call_it_system_memory (info);
     choose_route (data, get_new_caps (info));
+  }
   return GST_PAD_PROBE_OK;
 }
 
