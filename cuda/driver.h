@@ -21,7 +21,7 @@
   CALL (cuMemHostAlloc) CALL (cuMemFreeHost) \
   CALL (cuMemcpyHtoDAsync) CALL (cuMemcpyDtoHAsync) CALL (cuMemcpy2DAsync) \
   CALL (cuMemsetD32Async) \
-  CALL (cuStreamCreate) CALL (cuStreamDestroy) CALL (cuStreamWaitEvent) \
+  CALL (cuStreamCreateWithPriority) CALL (cuStreamDestroy) CALL (cuStreamWaitEvent) \
   CALL (cuEventCreate) CALL (cuEventDestroy) CALL (cuEventRecord) \
   CALL (cuEventQuery) CALL (cuEventSynchronize) \
   CALL (cuGraphCreate) CALL (cuGraphDestroy) CALL (cuGraphAddKernelNode) \

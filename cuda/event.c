@@ -52,7 +52,7 @@ det_cuda_event_wait (DetCudaEvent *event, GError **error)
     gint64 start = g_get_monotonic_time ();
     gint expected = g_atomic_int_get (&event->last_wait);
 
-    if (expected < SHORT_WAIT)
+    if (expected < SHORT_WAIT && !event->is_patient)
       result = nap_and_look (event->handle, start, expected);
     if (result == CUDA_ERROR_NOT_READY)
       result = det_cuda_driver.cuEventSynchronize (event->handle);

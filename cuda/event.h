@@ -7,6 +7,7 @@
 typedef struct {
   CUevent handle;
   gint last_wait; /* in microseconds; atomic */
+  gboolean is_patient; /* waits take less of the CPU, and end later */
 } DetCudaEvent;
 
 gboolean det_cuda_event_init (DetCudaEvent *event, GError **error);

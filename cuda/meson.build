@@ -41,7 +41,8 @@ cuda_sources = files('device.c', 'driver.c', 'event.c', 'frame.c', 'memory.c', '
   'window/lane-scanner.c', 'window/lanes.c',
   'cascade/cascade-scanner.c', 'cascade/chunks.c', 'cascade/generator.c',
   'cascade/integers.c', 'cascade/node-tests.c', 'cascade/program.c',
-  'cascade/ptx-writer.c', 'cascade/shape.c', 'cascade/stage-sums.c',
+  'cascade/ptx-writer.c', 'cascade/shape.c', 'cascade/stage-order.c',
+  'cascade/stage-sums.c',
   'hog/hog-scanner.c', 'hog/hog-weights.c',
   'draw/draw.c', 'draw/parcel.c', 'heat/heat-grid.c')
 # NAME.cu becomes the array det_NAME_fatbin.

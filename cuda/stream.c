@@ -1,10 +1,23 @@
 #include "cuda/stream.h"
 
+static gboolean
+init_with_priority (DetCudaStream *stream, gint priority, GError **error)
+{
+  return det_cuda_event_init (&stream->mark, error) &&
+      DET_CU (error, cuStreamCreateWithPriority, &stream->handle,
+          CU_STREAM_NON_BLOCKING, priority);
+}
+
 gboolean
 det_cuda_stream_init (DetCudaStream *stream, GError **error)
 {
-  return det_cuda_event_init (&stream->mark, error) &&
-      DET_CU (error, cuStreamCreate, &stream->handle, CU_STREAM_NON_BLOCKING);
+  return init_with_priority (stream, 0, error);
+}
+
+gboolean
+det_cuda_stream_init_urgent (DetCudaStream *stream, GError **error)
+{
+  return init_with_priority (stream, -1, error);
 }
 
 void

@@ -16,6 +16,8 @@ typedef struct {
 } DetCudaLaunch;
 
 gboolean det_cuda_stream_init (DetCudaStream *stream, GError **error);
+/* For many small kernels, each of which would wait behind the large ones. */
+gboolean det_cuda_stream_init_urgent (DetCudaStream *stream, GError **error);
 /* Waits for its work. It may be zeroed or half made. */
 void det_cuda_stream_clear (DetCudaStream *stream);
 

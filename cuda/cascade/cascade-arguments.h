@@ -10,7 +10,7 @@ extern const uint8_t det_cascade_shared_fatbin[], det_cascade_shared_75_ptx[],
     det_cascade_shared_80_ptx[];
 extern const uint8_t det_cascade_global_fatbin[], det_cascade_skip_fatbin[];
 
-#define DET_TILE_MAX_THREADS 1024
+#define DET_TILE_MAX_THREADS 512
 /* On a multiprocessor, which leaves each 64 registers. */
 #define DET_TILE_RESIDENT_THREADS 1024
 #define DET_TILE_MAX_WIDTH 128

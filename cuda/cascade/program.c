@@ -4,15 +4,11 @@
 #include "cuda/cascade/generator.h"
 #include "cuda/cascade/integers.h"
 #include "cuda/cascade/shape.h"
+#include "cuda/cascade/stage-order.h"
 #include "engine/base/lock.h"
 #include "engine/base/log.h"
 
 #define KERNEL_NAME "scan_tiles"
-
-/* Later stages have too few windows to pay for the instruction cache that their
- * code would take. */
-#define GENERATED_HAAR_NODES 330
-#define GENERATED_LBP_NODES 80
 
 /* On average; with fewer, the finals are faster than the queues. */
 #define LEAST_BUSY_LANES 6
@@ -20,19 +16,6 @@
 /* The lock also guards the reference counts. */
 static GList *programs;
 G_LOCK_DEFINE_STATIC (programs);
-
-/* How many stages from the first are plain steps of a chain. */
-static gint
-count_chained_stages (const DetCascade *cascade)
-{
-  gint n = 0;
-
-  while (n < cascade->n_stages &&
-      cascade->stages[n].on_fail == DET_STAGE_REJECT &&
-      (n == 0 || cascade->stages[n - 1].on_pass == n))
-    n++;
-  return n;
-}
 
 static gboolean
 has_trees (const DetCascade *cascade)
@@ -44,22 +27,11 @@ has_trees (const DetCascade *cascade)
   return FALSE;
 }
 
-static gint
-count_stages_to_generate (const DetCascade *cascade)
-{
-  gint budget = cascade->is_lbp ? GENERATED_LBP_NODES : GENERATED_HAAR_NODES;
-  gint chained = count_chained_stages (cascade), n = 0;
-
-  while (n < chained && (budget -= cascade->stages[n].n_nodes) >= 0)
-    n++;
-  return n;
-}
-
 static gboolean
 upload_tables (DetCudaProgram *self, const DetChunks *chunks,
     DetCudaStream *stream, GError **error)
 {
-  const DetCascade *cascade = det_cascade_of (self->model);
+  const DetCascade *cascade = self->ordered;
   DetCudaBuffer *tables = self->tables;
 
   if (!det_cuda_buffer_upload (&tables[0], cascade->stages,
@@ -93,7 +65,7 @@ allow_shared_memory (DetCudaProgram *self, CUfunction kernel, GError **error)
 static gboolean
 prepare (DetCudaProgram *self, DetCudaStream *stream, GError **error)
 {
-  const DetCascade *cascade = det_cascade_of (self->model);
+  const DetCascade *cascade = self->ordered;
   g_autoptr (DetChunks) chunks = NULL;
 
   self->tile_is_shared = det_tile_shape_choose (
@@ -102,11 +74,11 @@ prepare (DetCudaProgram *self, DetCudaStream *stream, GError **error)
   self->nodes = det_cascade_place (cascade, &layout);
 
   if (self->tile_is_shared && det_cascade_has_integer_features (cascade)) {
-    self->generated_stages = count_stages_to_generate (cascade);
+    self->generated_stages = det_count_stages_to_generate (cascade);
     chunks = det_chunks_new (cascade, self->nodes);
   }
 
-  gint chained = count_chained_stages (cascade);
+  gint chained = det_count_chained_stages (cascade);
   self->cascade = (DetDeviceCascade){
     .window = self->model->window,
     .is_lbp = cascade->is_lbp,
@@ -138,6 +110,7 @@ program_free (DetCudaProgram *self)
     det_cuda_buffer_clear (&self->tables[i]);
   g_mutex_clear (&self->lock);
   det_model_unref (&self->model->parent);
+  g_free (self->ordered);
   g_free (self->nodes);
   g_free (self);
 }
@@ -161,6 +134,7 @@ det_cuda_program_get (DetDevice *device, DetWindowModel *model,
   self = g_new (DetCudaProgram, 1);
   *self = (DetCudaProgram){ .device = device,
     .model = DET_WINDOW_MODEL (det_model_ref (&model->parent)),
+    .ordered = det_cascade_reorder (det_cascade_of (model)),
     .references = 1 };
   g_mutex_init (&self->lock);
   if (!prepare (self, stream, error)) {
@@ -196,10 +170,11 @@ compile (gpointer data)
   DetCudaProgram *self = data;
   g_autoptr (GError) error = NULL;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, &error);
-  g_autofree gchar *ptx = det_generate_kernel (
-      DET_CUDA_DEVICE (self->device)->compute_major,
-      &(DetCascadeArguments){ .cascade = self->cascade, .shape = self->shape },
-      det_cascade_of (self->model), self->nodes, self->generated_stages);
+  DetCascadeArguments constants = { .cascade = self->cascade,
+    .shape = self->shape };
+  g_autofree gchar *ptx =
+      det_generate_kernel (DET_CUDA_DEVICE (self->device)->compute_major,
+          &constants, self->ordered, self->nodes, self->generated_stages);
   CUfunction kernel;
 
   if (scope && DET_CU (&error, cuModuleLoadData, &self->generated, ptx) &&

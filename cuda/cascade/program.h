@@ -17,6 +17,7 @@ typedef struct {
   DetDevice *device;
   DetWindowModel *model;
   guint references;
+  DetCascade *ordered;
   DetPlacedNode *nodes;
   DetCudaBuffer tables[4];
   CUfunction kernel; /* atomic */

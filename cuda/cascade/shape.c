@@ -39,8 +39,9 @@ largest_shape (const DetWindowModel *model, gint bytes, gint threads)
          rows += DET_TILE_ROW_GROUP) {
       DetTileShape shape = make_shape (model, width, rows, threads);
 
-      /* The queues hold a window's offset in 16 bits. */
-      if (rows * shape.pitch * sizeof (guint32) <= G_MAXUINT16 &&
+      /* Flat tiles are slower. The queues hold an offset in 16 bits. */
+      if (width <= MAX (2 * rows, DET_WARP) &&
+          rows * shape.pitch * sizeof (guint32) <= G_MAXUINT16 &&
           shape.words * (gint) sizeof (guint32) <= bytes &&
           width * rows >= best.width * best.rows)
         best = shape;

@@ -32,7 +32,8 @@ easel_new (DetDevice *device, GError **error)
   DetCudaEasel *self = g_new0 (DetCudaEasel, 1);
 
   det_parcel_init (&self->parcel);
-  if (det_cuda_stream_init (&self->stream, error) &&
+  self->stream.mark.is_patient = TRUE;
+  if (det_cuda_stream_init_urgent (&self->stream, error) &&
       det_cuda_find_kernel (device, det_draw_fatbin, "measure_cells",
           &self->measure_cells, error) &&
       det_cuda_find_kernel (

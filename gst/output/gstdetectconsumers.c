@@ -58,9 +58,10 @@ all_take_cuda (GstPad *srcpad, guint depth)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (srcpad);
 
-  if (!peer || depth == MAX_DEPTH)
+  if (depth == MAX_DEPTH)
     return FALSE;
-  if (uses_cuda (peer) || discards (peer) || takes_only_cuda (peer))
+  /* Linking a loose end will have upstream ask again. */
+  if (!peer || uses_cuda (peer) || discards (peer) || takes_only_cuda (peer))
     return TRUE;
 
   GstIterator *links = gst_pad_iterate_internal_links (peer);

@@ -160,6 +160,9 @@ gst_detect_overlay_transform_caps (GstBaseTransform *trans,
 
   g_autoptr (GstCaps) on_host = gst_static_caps_get (&host_caps);
 
+  /* Who has only CUDA memory to send has asked for that. */
+  if (!gst_caps_can_intersect (same, on_host))
+    return g_steal_pointer (&same);
   return gst_caps_intersect_full (same, on_host, GST_CAPS_INTERSECT_FIRST);
 }
 

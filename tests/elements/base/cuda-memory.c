@@ -225,7 +225,7 @@ static const struct {
   { "filesink", FALSE },
   { "queue ! cudahaar ! detecttrack ! appsink", FALSE },
   { "videoconvert ! jpegenc ! fakesink", FALSE },
-  { "queue", FALSE },
+  { "queue", TRUE },
 };
 
 /* A decoder sends CUDA memory as soon as it is offered. */
@@ -240,6 +240,18 @@ GST_START_TEST (only_who_expects_cuda_memory_gets_it)
   fail_if (gst_caps_is_empty (offered));
   assert_equals_int (
       gst_caps_can_intersect (offered, caps), consumers[__i__].takes_cuda);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_line_may_insist_on_cuda_memory)
+{
+  g_autoptr (GstElement) pipeline =
+      playback_new ("fakesrc ! " CUDA_CAPS
+                    " ! detecttrack ! overlay name=o ! queue ! appsink");
+  g_autoptr (GstCaps) caps = gst_caps_from_string (CUDA_CAPS);
+
+  fail_unless (gst_pad_query_accept_caps (
+      element_named (pipeline, "o")->sinkpads->data, caps));
 }
 GST_END_TEST;
 
@@ -298,6 +310,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_broken_gpu_lets_no_frame_through);
   tcase_add_loop_test (
       tests, only_who_expects_cuda_memory_gets_it, 0, G_N_ELEMENTS (consumers));
+  tcase_add_test (tests, a_line_may_insist_on_cuda_memory);
   tcase_add_test (tests, uploads_go_to_the_shared_context);
 }
 

@@ -355,6 +355,12 @@ cuMemsetD32Async (
 }
 
 CUresult
+cuStreamCreateWithPriority (CUstream *stream, unsigned flags, int priority)
+{
+  return create (__func__, STAND_IN_STREAM, 1, stream);
+}
+
+CUresult
 cuStreamCreate (CUstream *stream, unsigned flags)
 {
   return create (__func__, STAND_IN_STREAM, 1, stream);
