@@ -18,7 +18,7 @@ Gray = npt.NDArray[np.uint8]
 
 SAMPLES = Path("/usr/share/doc/opencv-doc/examples/data")
 VIDEOS = {"street": "vtest.avi", "faces": "Megamind.avi"}
-SIZES = {"720p": (1280, 720), "1080p": (1920, 1080), "4k": (3840, 2160)}
+SIZES = {"360p": (640, 360), "720p": (1280, 720), "1080p": (1920, 1080), "4k": (3840, 2160)}
 FRAMES = 32
 CROP_WIDTH, CROP_HEIGHT = 640, 540
 BLANK_FRAMES = 2  # at the start of Megamind.avi
@@ -78,13 +78,18 @@ def mosaic(crops: list[Gray], number: int, width: int, height: int) -> Gray:
 
 
 def get(name: str, samples: Path, folder: Path) -> Clip:
-    """Return a clip such as street-1080p, making it unless the folder has it."""
+    """Return a clip such as street-1080p, making it unless the folder has it.
+
+    The scene `still` is the street's first frame.
+    """
     scene, size = name.split("-")
     clip = Clip(folder / f"{name}.gray", *SIZES[size])
-    if not clip.path.exists():
-        crops = top_right_crops(samples / VIDEOS[scene])
-        write(clip.path, [mosaic(crops, n, clip.width, clip.height) for n in range(FRAMES)])
-    return clip
+    if clip.path.exists():
+        return clip
+    if scene == "still":
+        return write(clip.path, [get(f"street-{size}", samples, folder).read()[0]])
+    crops = top_right_crops(samples / VIDEOS[scene])
+    return write(clip.path, [mosaic(crops, n, clip.width, clip.height) for n in range(FRAMES)])
 
 
 def encode(clip: Clip) -> Path:
