@@ -366,12 +366,14 @@ clear_detector (Bench *bench)
   det_detector_unref (bench->detector);
 }
 
+#define FURTHER_STREAMS 8
+
 /* What each further stream adds, as the first also brings the device's scratch
  * memory. Several are needed, since the driver takes 2 MB at a time. */
 static gdouble
 stream_mb (const Bench *first)
 {
-  Bench others[8];
+  Bench others[FURTHER_STREAMS];
   gdouble before = device_mb (first);
 
   if (isnan (before))
@@ -386,7 +388,7 @@ stream_mb (const Bench *first)
 
   for (guint i = 0; i < G_N_ELEMENTS (others); i++)
     clear_detector (&others[i]);
-  return added / G_N_ELEMENTS (others);
+  return added / FURTHER_STREAMS;
 }
 
 static void

@@ -11,10 +11,14 @@ typedef struct {
   guint size; /* with the arguments that follow */
 } Step;
 
-#define FOR_EACH_STEP(step, steps) \
-  for (Step *step = (Step *) (steps)->data; \
-       (guint8 *) step < (steps)->data + (steps)->len; \
-       step = (Step *) ((guint8 *) step + step->size))
+/* The one after @step, or the first if that is NULL; NULL after the last. */
+static Step *
+next_step (GByteArray *steps, Step *step)
+{
+  guint8 *next = step ? (guint8 *) step + step->size : steps->data;
+
+  return next != steps->data + steps->len ? (Step *) next : NULL;
+}
 
 void
 det_cuda_sequence_init (DetCudaSequence *self)
@@ -81,8 +85,7 @@ add_nodes (DetCudaSequence *self, CUgraph graph, GError **error)
 {
   CUgraphNode last = NULL;
 
-  FOR_EACH_STEP (step, self->steps)
-  {
+  for (Step *step = NULL; (step = next_step (self->steps, step));) {
     if (!det_cuda_add_node (
             graph, launch_of (step), step + 1, last, &last, error))
       return FALSE;
@@ -126,8 +129,7 @@ det_cuda_sequence_run (
   if (has_graph)
     return DET_CU (error, cuGraphLaunch, self->graph, stream->handle);
 
-  FOR_EACH_STEP (step, self->steps)
-  {
+  for (Step *step = NULL; (step = next_step (self->steps, step));) {
     if (!det_cuda_launch (stream, launch_of (step), step + 1, error))
       return FALSE;
   }

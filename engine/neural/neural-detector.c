@@ -77,7 +77,9 @@ submit_look (
 
   if (!self->watcher)
     self->watcher = device->ops->watcher_new (device, error);
-  if (self->watcher && !own->look)
+  if (!self->watcher)
+    return FALSE;
+  if (!own->look)
     own->look = self->watcher->ops->look_new (self->watcher, error);
   if (!own->look)
     return FALSE;

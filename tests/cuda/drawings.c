@@ -114,7 +114,8 @@ test_drawings (Trial *t, gconstpointer name)
   DetInk inks[DET_LAYER_LEVELS];
   DetPicture plate, expected, found;
   gsize size;
-  g_autofree guint8 *plate_data = make_noise (t, &plate, 76, 20, &size);
+  G_GNUC_UNUSED g_autofree guint8 *plate_data =
+      make_noise (t, &plate, 76, 20, &size);
 
   for (guint i = 0; i < sizeof levels; i++)
     levels[i] = MAX (between (t, -500, 255), 0);
@@ -156,7 +157,7 @@ test_conversions (Trial *t, gconstpointer name)
     g_autoptr (GError) error = NULL;
     DetPicture source;
     gsize size;
-    g_autofree guint8 *data =
+    G_GNUC_UNUSED g_autofree guint8 *data =
         make_noise (t, &source, between (t, 1, 99), between (t, 1, 99), &size);
     DetBand band = { 1 << (t->format.depth - 3), 1 << (t->format.depth - 1) };
     DetConversion conversion =

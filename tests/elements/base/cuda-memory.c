@@ -152,7 +152,8 @@ GST_START_TEST (the_overlay_draws_where_the_frame_is)
   Harness *h = start_hider ();
   g_autoptr (GstObject) context = cuda.context_new (0);
   GstBuffer *frame = decode_frame (h, context);
-  g_autoptr (GstBuffer) held = is_shared ? gst_buffer_ref (frame) : NULL;
+  G_GNUC_UNUSED g_autoptr (GstBuffer) held =
+      is_shared ? gst_buffer_ref (frame) : NULL;
   const GstMemory *decoded = gst_buffer_peek_memory (frame, 0);
   g_autoptr (GstBuffer) hidden = harness_pass (h, frame);
   GstMemory *memory = gst_buffer_peek_memory (hidden, 0);
