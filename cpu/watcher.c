@@ -12,6 +12,7 @@ typedef struct {
   GByteArray *means, *reference;
   gboolean any_change;
   GArray *sums; /* if so, the integral image of the changed cells */
+  gboolean may_have_put_off; /* the last look did, some tiles */
   GArray *changes, *previous; /* gint: each tile's, since it was last due */
 } CpuWatcher;
 
@@ -70,15 +71,21 @@ book_changes (CpuWatcher *self, const DetLook *look, const DetWatchedGrid *grid,
   memcpy (changes, &g_array_index (self->previous, gint, grid->previous_tile),
       n_tiles * sizeof *changes);
 
-  for (gint y = 0; y < grid->tiles.height && self->any_change; y++) {
-    if (det_integral_sum (self->sums, stride, columns[0].first, rows[y].first,
-            columns[across - 1].end, rows[y].end) == 0)
+  for (gint y = 0; y < grid->tiles.height; y++) {
+    gboolean has_changed = self->any_change &&
+        det_integral_sum (self->sums, stride, columns[0].first, rows[y].first,
+            columns[across - 1].end, rows[y].end) > 0;
+
+    if (!has_changed && !self->may_have_put_off)
       continue;
     for (gint x = 0, tile = y * across; x < across; x++, tile++) {
-      changes[tile] += det_integral_sum (self->sums, stride, columns[x].first,
-          rows[y].first, columns[x].end, rows[y].end);
-      due[tile] = changes[tile] >= grid->enough;
-      changes[tile] *= !due[tile];
+      gint latest = has_changed
+          ? det_integral_sum (self->sums, stride, columns[x].first,
+                rows[y].first, columns[x].end, rows[y].end)
+          : 0;
+
+      due[tile] = det_tile_is_due (grid, latest, changes[tile], look->is_odd);
+      changes[tile] = due[tile] ? 0 : changes[tile] + latest;
     }
   }
 }
@@ -97,6 +104,7 @@ watcher_submit (DetWatcher *watcher, DetLook *look, GError **error)
   self->changes = g_array_set_size (spare, look->n_tiles);
   for (gint i = 0; i < look->n_grids; i++)
     book_changes (self, look, &look->grids[i], due + look->grids[i].first_tile);
+  self->may_have_put_off = look->is_odd && self->any_change;
   look->due = due;
   look->any_due = memchr (due, 1, look->n_tiles) != NULL;
   return TRUE;

@@ -98,14 +98,16 @@ __launch_bounds__ (THREADS)
 
   if (index < args.n_tiles) {
     const DetWatchedGrid grid = grid_of_tile (args, index);
-    int tile = index - grid.first_tile, changes = grid.enough;
+    int tile = index - grid.first_tile, latest = grid.enough, earlier = 0;
 
-    if (grid.previous_tile != DET_NEW_GRID)
-      changes = args.previous_changes[grid.previous_tile + tile] +
-          (*args.last_change == args.number ? count_changes (args, grid, tile)
-                                            : 0);
-    is_due = changes >= grid.enough;
-    args.changes[index] = is_due ? 0 : changes;
+    if (grid.previous_tile != DET_NEW_GRID) {
+      earlier = args.previous_changes[grid.previous_tile + tile];
+      latest = *args.last_change == args.number
+          ? count_changes (args, grid, tile)
+          : 0;
+    }
+    is_due = det_tile_is_due (&grid, latest, earlier, args.is_odd);
+    args.changes[index] = is_due ? 0 : earlier + latest;
     args.answers[0]->due[index] = args.answers[1]->due[index] = is_due;
   }
   if (__syncthreads_or (is_due) && threadIdx.x == 0)

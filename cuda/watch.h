@@ -19,7 +19,7 @@ typedef struct {
   DetPlane gray;
   int32_t cell;
   DetSize cells;
-  bool afresh;
+  bool afresh, is_odd;
   uint8_t *reference; /* each cell's mean at its last change */
   /* For each row of cells, how many have changed to the left of each edge. */
   uint16_t *row_sums;

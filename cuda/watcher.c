@@ -76,6 +76,7 @@ launch (CudaWatcher *self, CudaLook *own, GError **error)
     .cell = look->cell,
     .cells = det_look_cells (look),
     .afresh = look->afresh,
+    .is_odd = look->is_odd,
     .reference = self->reference.data,
     .row_sums = self->row_sums.data,
     .last_change = self->last_change.data,

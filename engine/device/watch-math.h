@@ -26,6 +26,16 @@ typedef struct {
   int32_t enough;
 } DetWatchedGrid;
 
+/* Changes that are enough only together with @earlier ones wait for an even
+ * look. Such tiles are then due together, and share the work along their edges.
+ */
+DET_SHARED bool
+det_tile_is_due (const DetWatchedGrid *grid, int32_t changes, int32_t earlier,
+    bool is_odd_look)
+{
+  return changes + (is_odd_look ? 0 : earlier) >= grid->enough;
+}
+
 DET_SHARED int32_t
 det_watched_tile (const DetWatchedGrid *grid, int32_t column, int32_t row)
 {

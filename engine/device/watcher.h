@@ -14,6 +14,7 @@ typedef struct {
   /* In pixels a side. This and the frame's size may change only `afresh`. */
   gint cell;
   gboolean afresh; /* earlier frames are forgotten, and all grids are new */
+  gboolean is_odd; /* see det_tile_is_due() */
   const DetWatchedGrid *grids;
   const DetCellSpan *spans;
   gint n_grids, n_spans, n_tiles; /* none is 0 */

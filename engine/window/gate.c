@@ -35,6 +35,7 @@ struct DetGate {
   /* Of the thread that submits. */
   DetSize frame;
   gint cell, n_tiles;
+  gboolean is_odd_look;
   guint64 serial; /* of the plan that the rest is about */
   GArray *accounts, *previous; /* Account */
   GArray *grids, *spans;
@@ -241,6 +242,7 @@ det_gate_enter (DetGate *self, DetGateVisit *visit, DetFrame *frame,
     return FALSE;
   if (afresh)
     restart (self, size, plan->base);
+  self->is_odd_look = !afresh && !self->is_odd_look;
   follow_plan (self, plan, visit->successors);
   det_array_assign (visit->grids, self->grids);
   det_array_assign (visit->spans, self->spans);
@@ -248,6 +250,7 @@ det_gate_enter (DetGate *self, DetGateVisit *visit, DetFrame *frame,
     .frame = frame,
     .cell = self->cell,
     .afresh = afresh,
+    .is_odd = self->is_odd_look,
     .grids = (const DetWatchedGrid *) visit->grids->data,
     .spans = (const DetCellSpan *) visit->spans->data,
     .n_grids = visit->grids->len,

@@ -57,6 +57,9 @@ test_case (gconstpointer data)
 
   DetPicture last = street (N_FRAMES - 1);
 
+  /* That look was odd, so the next one has to do what it put off. */
+  g_assert_cmpuint (pair_compare (pair, &settings, &last, NULL), >, 10);
+  g_assert_cmpuint (pair->n_windows, >, 0);
   g_assert_cmpuint (pair_compare (pair, &settings, &last, NULL), >, 10);
   g_assert_cmpuint (pair->n_windows, ==, 0);
 
