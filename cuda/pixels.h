@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "cuda/watch.h"
+#include "cuda/due-tiles.h"
+#include "cuda/warp.h"
 #include "engine/device/luma.h"
 #include "engine/device/samples.h"
 

@@ -2,18 +2,13 @@
 
 #pragma once
 
+#include "cuda/due-tiles.h"
 #include "cuda/warp.h"
 #include "engine/device/watch-math.h"
 
 extern const uint8_t det_watch_fatbin[];
 
 #define DET_WATCH_THREADS 256
-
-/* The answer of a look. */
-typedef struct {
-  uint32_t any_due;
-  uint8_t due[];
-} DetDueTiles;
 
 typedef struct {
   DetPlane gray;

@@ -47,13 +47,25 @@ typedef struct {
 } DetDrawTile;
 
 typedef struct {
-  DetPicture picture;
-  const uint8_t *parcel; /* all that was uploaded */
-  const DetDrawPart *parts; /* by operation and component */
-  const int32_t *numbers;
-  float *means; /* of each obscured cell */
+  int32_t first_tile, n_tiles;
+  int32_t first_obscuring, n_obscuring;
+} DetDrawRound;
 
-  /* Of this round. */
-  const DetDrawTile *tiles;
-  const int32_t *obscuring; /* operations' numbers */
+/* The start of a parcel. */
+typedef struct {
+  DetPicture picture;
+  int32_t n_rounds;
+
+  /* Offsets of lists. */
+  int64_t rounds, tiles;
+  int64_t parts; /* by operation and component */
+  int64_t numbers; /* of the tiles' operations */
+  int64_t obscuring; /* the numbers of the operations to measure */
+} DetDrawContents;
+
+/* These are the same for every drawing, so that a graph can launch them all. */
+typedef struct {
+  const uint8_t *parcel;
+  float *means; /* of each obscured cell */
+  int64_t round; /* may be past the last */
 } DetDrawArguments;

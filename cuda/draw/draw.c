@@ -3,9 +3,17 @@
 #include "cuda/device.h"
 #include "cuda/draw/parcel.h"
 #include "cuda/memory.h"
+#include "cuda/sequence.h"
 
 /* Enough for most, as allocating again stalls every stream on the GPU. */
 #define LEAST_BYTES (64 << 10)
+
+#define MEASURING_BLOCKS 1024
+#define PAINTING_BLOCKS 256
+
+/* One is for drawings without blurs, and the others for up to 1, 2, 4 and so on
+ * rounds. The last takes any number. */
+#define N_SEQUENCES 9
 
 /* What one drawing needs while it runs. A device keeps those that are idle. */
 struct DetCudaEasel {
@@ -13,12 +21,15 @@ struct DetCudaEasel {
   CUfunction measure_cells, paint_tiles;
   DetParcel parcel;
   DetCudaBuffer staging, uploaded, means;
+  DetCudaSequence sequences[N_SEQUENCES];
 };
 
 void
 det_cuda_easel_free (DetCudaEasel *self)
 {
   det_cuda_stream_clear (&self->stream);
+  for (gint i = 0; i < N_SEQUENCES; i++)
+    det_cuda_sequence_clear (&self->sequences[i]);
   det_parcel_clear (&self->parcel);
   det_cuda_buffer_clear (&self->staging);
   det_cuda_buffer_clear (&self->uploaded);
@@ -32,6 +43,8 @@ easel_new (DetDevice *device, GError **error)
   DetCudaEasel *self = g_new0 (DetCudaEasel, 1);
 
   det_parcel_init (&self->parcel);
+  for (gint i = 0; i < N_SEQUENCES; i++)
+    det_cuda_sequence_init (&self->sequences[i]);
   self->stream.mark.is_patient = TRUE;
   if (det_cuda_stream_init_urgent (&self->stream, error) &&
       det_cuda_find_kernel (device, det_draw_fatbin, "measure_cells",
@@ -67,52 +80,47 @@ upload_parcel (DetCudaEasel *self, GError **error)
       self->stream.handle);
 }
 
+/* An idle round costs the GPU far less than a launch costs the host. */
 static gboolean
-queue_round (DetCudaEasel *self, const DetPicture *picture,
-    const DetDrawRound *round, GError **error)
+queue_rounds (DetCudaEasel *self, GError **error)
 {
-  const DetParcel *parcel = &self->parcel;
-  const guint8 *uploaded = self->uploaded.data;
-  gint n_components = picture->format.n_components;
-  DetDrawArguments arguments = {
-    .picture = *picture,
-    .parcel = uploaded,
-    .parts = (const DetDrawPart *) (uploaded + parcel->parts),
-    .numbers = (const gint32 *) (uploaded + parcel->numbers),
-    .means = self->means.data,
-    .tiles =
-        (const DetDrawTile *) (uploaded + parcel->tiles) + round->first_tile,
-    .obscuring = (const gint32 *) (uploaded + parcel->obscuring) +
-        round->first_obscuring,
-  };
+  guint n_rounds = self->parcel.rounds->len, order = 0;
 
-  return det_cuda_launch (&self->stream,
-             (DetCudaLaunch){ self->measure_cells,
-                 round->n_obscuring * n_components * DET_DRAW_CELLS, DET_WARP,
-                 0 },
-             &arguments, error) &&
-      det_cuda_launch (&self->stream,
-          (DetCudaLaunch){ self->paint_tiles, round->n_tiles * n_components,
-              DET_DRAW_THREADS, 0 },
-          &arguments, error);
+  while (1u << order < n_rounds && order < N_SEQUENCES - 2)
+    order++;
+
+  gboolean measures = self->parcel.n_means > 0;
+  DetCudaSequence *sequence = &self->sequences[measures ? order + 1 : 0];
+
+  det_cuda_sequence_begin (sequence);
+  for (guint round = 0; round < MAX (n_rounds, 1u << order); round++) {
+    DetDrawArguments arguments = { self->uploaded.data, self->means.data,
+      round };
+
+    det_cuda_sequence_add (sequence,
+        (DetCudaLaunch){
+            self->measure_cells, measures ? MEASURING_BLOCKS : 0, DET_WARP, 0 },
+        &arguments, sizeof arguments);
+    det_cuda_sequence_add (sequence,
+        (DetCudaLaunch){
+            self->paint_tiles, PAINTING_BLOCKS, DET_DRAW_THREADS, 0 },
+        &arguments, sizeof arguments);
+  }
+  return det_cuda_sequence_run (sequence, &self->stream, error);
 }
 
 static gboolean
 run (DetCudaEasel *self, const DetDrawing *drawing, const DetPicture *picture,
     GError **error)
 {
-  GArray *rounds = self->parcel.rounds;
-
   det_parcel_pack (&self->parcel, drawing, picture);
-  if (rounds->len == 0)
+  if (self->parcel.rounds->len == 0)
     return TRUE;
 
   gboolean queued = upload_parcel (self, error) &&
-      det_cuda_stream_follow (&self->stream, picture->cuda_stream, error);
+      det_cuda_stream_follow (&self->stream, picture->cuda_stream, error) &&
+      queue_rounds (self, error);
 
-  for (guint i = 0; queued && i < rounds->len; i++)
-    queued = queue_round (
-        self, picture, &g_array_index (rounds, DetDrawRound, i), error);
   /* Also after a failure, as the caller is about to let go of the picture. */
   return det_cuda_stream_wait (&self->stream, queued ? error : NULL) && queued;
 }

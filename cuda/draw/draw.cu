@@ -8,6 +8,37 @@ namespace
 
 constexpr int TILE = DET_DRAW_TILE, THREADS = DET_DRAW_THREADS;
 
+/* What a kernel needs of the parcel, for one round. */
+struct Round : DetDrawRound {
+  const DetPicture &picture;
+  const uint8_t *parcel;
+  float *means;
+  const DetDrawTile *tiles;
+  const DetDrawPart *parts;
+  const int32_t *numbers, *obscuring;
+
+  __device__
+  Round (const DetDrawArguments &args, const DetDrawContents &contents)
+      : DetDrawRound (args.round < contents.n_rounds
+                ? ((const DetDrawRound *) (args.parcel +
+                      contents.rounds))[args.round]
+                : DetDrawRound{}),
+        picture (contents.picture), parcel (args.parcel), means (args.means),
+        tiles ((const DetDrawTile *) (parcel + contents.tiles) + first_tile),
+        parts ((const DetDrawPart *) (parcel + contents.parts)),
+        numbers ((const int32_t *) (parcel + contents.numbers)),
+        obscuring (
+            (const int32_t *) (parcel + contents.obscuring) + first_obscuring)
+  {
+  }
+
+  __device__ const DetDrawPart &
+  part (int number, int component) const
+  {
+    return parts[number * picture.format.n_components + component];
+  }
+};
+
 /* Which of @count cells along @length samples has the one at @place. */
 struct Slice {
   int index, start, length;
@@ -26,10 +57,10 @@ class Brush
 {
 public:
   __device__
-  Brush (const DetDrawArguments &args, const DetDrawTile &tile, int component)
-      : args (args), component (component),
-        format (args.picture.format.components[component]),
-        samples (det_samples_of (&args.picture, component)),
+  Brush (const Round &round, const DetDrawTile &tile, int component)
+      : round (round), component (component),
+        format (round.picture.format.components[component]),
+        samples (det_samples_of (&round.picture, component)),
         width (TILE >> format.x_shift), height (TILE >> format.y_shift),
         x (tile.column * width + threadIdx.x % width), top (tile.row * height)
   {
@@ -58,9 +89,9 @@ public:
   }
 
 private:
-  const DetDrawArguments &args;
+  const Round &round;
   const int component;
-  const DetComponent &format;
+  const DetComponent format;
   const DetSamples samples;
   const int width, height, x, top;
 
@@ -94,7 +125,7 @@ private:
   copy (const DetDrawPart &part) const
   {
     const uint8_t *column =
-        args.parcel + part.copy.offset + (x - part.box.x) * samples.step;
+        round.parcel + part.copy.offset + (x - part.box.x) * samples.step;
 
     for_each_row (part, [&] (uint8_t *at, int y) {
       det_sample_set (&samples, at,
@@ -107,12 +138,12 @@ private:
   draw_layer (const DetDrawPart &part) const
   {
     const auto &layer = part.layer;
-    const DetInk *inks = (const DetInk *) (args.parcel + layer.inks);
+    const DetInk *inks = (const DetInk *) (round.parcel + layer.inks);
     DetTap across = det_resize_tap (layer.ratio_x,
         (x << format.x_shift) - layer.pixels.x, layer.grid.width);
     auto level_in_row = [&] (int row) {
       const uint8_t *left =
-          args.parcel + layer.levels + row * layer.grid.width + across.index;
+          round.parcel + layer.levels + row * layer.grid.width + across.index;
 
       return det_resize_blend (
           left[0], left[across.weight != 0], across.weight);
@@ -134,7 +165,7 @@ private:
   obscure (const DetDrawPart &part) const
   {
     const DetSize cells = part.obscure.cells;
-    const float *means = args.means + part.obscure.first_mean;
+    const float *means = round.means + part.obscure.first_mean;
     const Slice column (part.box.width, cells.width, x - part.box.x);
     auto blur_band = [&] (int band) {
       return det_blur_along (
@@ -158,26 +189,17 @@ private:
   }
 };
 
-} // namespace
-
-/* A block of one warp for each cell that a box may have, in each component. */
-extern "C" __global__ void
-__launch_bounds__ (DET_WARP)
-    measure_cells (const __grid_constant__ DetDrawArguments args)
+/* A warp's work. */
+__device__ void
+measure_cell (
+    const Round &round, const DetDrawPart &part, int component, int cell)
 {
-  int n_components = args.picture.format.n_components;
-  int cell = blockIdx.x % DET_DRAW_CELLS,
-      component = blockIdx.x / DET_DRAW_CELLS % n_components;
-  const DetDrawPart &part =
-      args.parts[args.obscuring[blockIdx.x / DET_DRAW_CELLS / n_components] *
-              n_components +
-          component];
   const DetSize cells = part.obscure.cells;
 
   if (cell >= cells.width * cells.height)
     return;
 
-  const DetSamples samples = det_samples_of (&args.picture, component);
+  const DetSamples samples = det_samples_of (&round.picture, component);
   int column = cell % cells.width, band = cell / cells.width;
   int left = det_cell_start (part.box.width, column, cells.width),
       right = det_cell_start (part.box.width, column + 1, cells.width);
@@ -196,20 +218,42 @@ __launch_bounds__ (DET_WARP)
   }
   column_means = warp_sum (column_means);
   if (threadIdx.x == 0)
-    args.means[part.obscure.first_mean + cell] =
+    round.means[part.obscure.first_mean + cell] =
         det_cell_mean (column_means, right - left);
 }
 
-/* A block for each tile and component. */
-extern "C" __global__ void
-__launch_bounds__ (THREADS)
-    paint_tiles (const __grid_constant__ DetDrawArguments args)
-{
-  int n_components = args.picture.format.n_components,
-      component = blockIdx.x % n_components;
-  const DetDrawTile tile = args.tiles[blockIdx.x / n_components];
-  const Brush brush (args, tile, component);
+} // namespace
 
-  for (int i = tile.first; i < tile.end; i++)
-    brush.apply (args.parts[args.numbers[i] * n_components + component]);
+/* A block of one warp takes each cell that a box may have, in each component.
+ */
+extern "C" __global__ void
+__launch_bounds__ (DET_WARP) measure_cells (const DetDrawArguments args)
+{
+  const Round round (args, *(const DetDrawContents *) args.parcel);
+  int n_components = round.picture.format.n_components;
+
+  for (int i = blockIdx.x;
+       i < round.n_obscuring * n_components * DET_DRAW_CELLS; i += gridDim.x) {
+    int component = i / DET_DRAW_CELLS % n_components,
+        number = round.obscuring[i / DET_DRAW_CELLS / n_components];
+
+    measure_cell (
+        round, round.part (number, component), component, i % DET_DRAW_CELLS);
+  }
+}
+
+/* A block takes each tile, in each component. */
+extern "C" __global__ void
+__launch_bounds__ (THREADS) paint_tiles (const DetDrawArguments args)
+{
+  const Round round (args, *(const DetDrawContents *) args.parcel);
+  int n_components = round.picture.format.n_components;
+
+  for (int i = blockIdx.x; i < round.n_tiles * n_components; i += gridDim.x) {
+    const DetDrawTile tile = round.tiles[i / n_components];
+    const Brush brush (round, tile, i % n_components);
+
+    for (int place = tile.first; place < tile.end; place++)
+      brush.apply (round.part (round.numbers[place], i % n_components));
+  }
 }

@@ -58,10 +58,10 @@ pack_bytes (DetParcel *self, gconstpointer data, gsize size)
       self, (DetPlane){ (guint8 *) data, 0, (gint) size, size > 0 });
 }
 
-static gsize
+static gint64
 pack_array (DetParcel *self, GArray *array)
 {
-  return pack_bytes (
+  return (gint64) pack_bytes (
       self, array->data, (gsize) array->len * g_array_get_element_size (array));
 }
 
@@ -260,7 +260,7 @@ det_parcel_pack (
     g_array_set_size (lists[i], 0);
   g_array_set_size (self->rounds_in_tiles,
       across * det_divide_up (picture->height, DET_DRAW_TILE));
-  g_byte_array_set_size (self->bytes, 0);
+  g_byte_array_set_size (self->bytes, sizeof (DetDrawContents));
   self->n_means = 0;
 
   for (gint i = 0; i < (gint) drawing->operations->len; i++) {
@@ -273,8 +273,13 @@ det_parcel_pack (
   }
   list_rounds (self, across);
 
-  self->parts = pack_array (self, self->part_list);
-  self->numbers = pack_array (self, self->number_list);
-  self->tiles = pack_array (self, self->tile_list);
-  self->obscuring = pack_array (self, self->obscuring_list);
+  DetDrawContents contents = { .picture = *picture,
+    .n_rounds = (gint) self->rounds->len };
+
+  contents.rounds = pack_array (self, self->rounds);
+  contents.tiles = pack_array (self, self->tile_list);
+  contents.parts = pack_array (self, self->part_list);
+  contents.numbers = pack_array (self, self->number_list);
+  contents.obscuring = pack_array (self, self->obscuring_list);
+  memcpy (self->bytes->data, &contents, sizeof contents);
 }

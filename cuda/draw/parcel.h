@@ -4,15 +4,9 @@
 
 #include "cuda/draw/draw-arguments.h"
 
-typedef struct {
-  gint first_tile, n_tiles;
-  gint first_obscuring, n_obscuring;
-} DetDrawRound;
-
 /* It keeps its memory from one drawing to the next. */
 typedef struct {
   GByteArray *bytes;
-  gsize parts, numbers, tiles, obscuring; /* offsets of those lists in it */
   GArray *rounds; /* DetDrawRound */
   gint n_means;
 

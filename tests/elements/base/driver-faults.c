@@ -186,6 +186,9 @@ count_allocations (void)
 
 GST_START_TEST (a_long_run_allocates_nothing_more)
 {
+  /* Generated code would arrive at any time, and need graphs of its own. */
+  g_setenv ("GST_DETECT_PTX", "off", TRUE);
+
   Harness *h = harness_new ("cudapyramid backend=cuda ! %s ! %s",
       square_detector (HAAR, "backend=cuda"),
       square_detector (__i__, "backend=cuda"));
