@@ -5,6 +5,7 @@
 #include "cuda/device.h"
 #include "cuda/window/hit-list.h"
 #include "cuda/resizer.h"
+#include "cuda/watch.h"
 #include "cuda/sequence.h"
 #include "cuda/window/lanes.h"
 #include "engine/window/scanner.h"

@@ -4,14 +4,11 @@
 
 /* NULL too if the id has passed to another plugin's ROI. */
 static DetObject *
-find_own (const Inventory *inventory, const GstStructure *meta, gint id)
+find_own (const Inventory *inventory, gint id)
 {
   Entry *entry = gst_detect_inventory_find (inventory, id);
 
-  return entry && entry->roi && entry->roi->id == id &&
-          gst_detect_get_details (meta, entry->roi)
-      ? &entry->object
-      : NULL;
+  return entry && entry->had_details ? &entry->object : NULL;
 }
 
 static void
@@ -41,17 +38,19 @@ gst_detect_extras_read (
   DetObject *object;
 
   for (gsize i = 0; i < n_ids; i++) {
-    if ((object = find_own (inventory, meta, ids[i])))
+    if ((object = find_own (inventory, ids[i])))
       object->neural = TRUE;
   }
   for (gsize i = 0; i < n_aliases; i++) {
-    if ((object = find_own (inventory, meta, aliases[i].id)))
+    if ((object = find_own (inventory, aliases[i].id)))
       det_object_add_alias (object, aliases[i].label);
   }
+  if (!meta || !gst_structure_has_field (meta, GST_DETECT_FIELD_LANDMARK_SETS))
+    return;
   for (guint i = 0; i < inventory->entries->len; i++) {
     Entry *entry = entry_at (inventory, i);
 
-    if (entry->roi && entry->roi->id == entry->object.id)
+    if (entry->had_details)
       read_landmarks (entry, meta, info);
   }
 }

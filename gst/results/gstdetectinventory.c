@@ -1,6 +1,7 @@
 #include "gst/results/gstdetectinventory.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "gst/results/gstdetectanalytics.h"
 #include "gst/results/gstdetectmeta.h"
@@ -11,6 +12,42 @@
 
 /* In pixels, since scalers round the two kinds of box differently. */
 #define MAX_TWIN_OFFSET 2
+
+const ParamQuarks *
+gst_detect_param_quarks (void)
+{
+  static ParamQuarks quarks;
+  static gsize is_filled;
+
+  if (g_once_init_enter (&is_filled)) {
+    quarks = (ParamQuarks){
+      .detection = g_quark_from_static_string ("detection"),
+      .x_min = g_quark_from_static_string ("x_min"),
+      .x_max = g_quark_from_static_string ("x_max"),
+      .y_min = g_quark_from_static_string ("y_min"),
+      .y_max = g_quark_from_static_string ("y_max"),
+      .confidence = g_quark_from_static_string ("confidence"),
+      .track = g_quark_from_static_string ("object_id"),
+      .id = g_quark_from_static_string ("id"),
+    };
+    g_once_init_leave (&is_filled, TRUE);
+  }
+  return &quarks;
+}
+
+GstStructure *
+gst_detect_roi_get_param (Roi *roi, GQuark name)
+{
+  return gst_video_region_of_interest_meta_get_param (
+      roi, g_quark_to_string (name));
+}
+
+gint
+gst_detect_compare_details (gconstpointer a, gconstpointer b)
+{
+  return ((const GstDetectDetails *) a)->id -
+      ((const GstDetectDetails *) b)->id;
+}
 
 void
 gst_detect_inventory_clear (Inventory *inventory)
@@ -40,19 +77,21 @@ gst_detect_inventory_assign_id (Inventory *inventory, guint index, gint id)
 static void
 read_params (Roi *roi, DetObject *object)
 {
+  const ParamQuarks *names = gst_detect_param_quarks ();
   const GstStructure *detection =
-      gst_video_region_of_interest_meta_get_param (roi, DETECTION_PARAM);
-  const GstStructure *track =
-      gst_video_region_of_interest_meta_get_param (roi, TRACK_PARAM);
-  const GValue *confidence =
-      detection ? gst_structure_get_value (detection, "confidence") : NULL;
+      gst_detect_roi_get_param (roi, names->detection);
+  const GstStructure *track = gst_detect_roi_get_param (roi, names->track);
+  const GValue *confidence = detection
+      ? gst_structure_id_get_value (detection, names->confidence)
+      : NULL;
   GValue number = G_VALUE_INIT;
   gint id;
 
   g_value_init (&number, G_TYPE_DOUBLE);
   if (confidence && g_value_transform (confidence, &number))
     object->confidence = fmin (fmax (g_value_get_double (&number), 0), 1);
-  if (track && gst_structure_get_int (track, "id", &id) && id >= 0)
+  if (track && gst_structure_id_get (track, names->id, G_TYPE_INT, &id, NULL) &&
+      id >= 0)
     object->track = id;
 }
 
@@ -119,9 +158,23 @@ gst_detect_inventory_mend_parents (Inventory *inventory)
   }
 }
 
+static const GstDetectDetails *
+find_details (const GstDetectDetails *all, gsize n, const Roi *roi)
+{
+  const GstDetectDetails *found = n > 0
+      ? bsearch (&(GstDetectDetails){ .id = roi->id }, all, n, sizeof *all,
+            gst_detect_compare_details)
+      : NULL;
+
+  return found && found->label == roi->roi_type ? found : NULL;
+}
+
 static void
 read_rois (Inventory *inventory, GstBuffer *buffer, const GstStructure *meta)
 {
+  gsize n_details;
+  const GstDetectDetails *all = gst_detect_get_array (
+      meta, GST_DETECT_FIELD_OBJECTS, sizeof *all, &n_details);
   gpointer state = NULL;
   Roi *roi;
 
@@ -130,10 +183,10 @@ read_rois (Inventory *inventory, GstBuffer *buffer, const GstStructure *meta)
     gboolean owns_id = roi->id >= 0 && roi->id <= MAX_ID &&
         !gst_detect_inventory_find (inventory, roi->id);
     const GstDetectDetails *details =
-        owns_id ? gst_detect_get_details (meta, roi) : NULL;
+        owns_id ? find_details (all, n_details, roi) : NULL;
     Entry entry = { read_roi (roi, details), roi, TRUE,
       details ? details->analytics_id : DET_NONE, DET_NONE,
-      details ? details->overhang : 0 };
+      details ? details->overhang : 0, details != NULL };
 
     g_array_append_val (inventory->entries, entry);
     if (owns_id)

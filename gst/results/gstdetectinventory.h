@@ -7,11 +7,22 @@
 
 #include "engine/base/results.h"
 
-/* The ROI params of Intel's DL Streamer, which other consumers know. */
-#define DETECTION_PARAM "detection"
-#define TRACK_PARAM "object_id"
+/* The ROI params of Intel's DL Streamer, which other consumers know. Looking up
+ * a name takes a lock that all streams of a process share, so what is done for
+ * each object goes by these. */
+typedef struct {
+  GQuark detection, x_min, x_max, y_min, y_max, confidence;
+  GQuark track, id;
+} ParamQuarks;
+
+const ParamQuarks *gst_detect_param_quarks (void);
 
 typedef GstVideoRegionOfInterestMeta Roi;
+
+GstStructure *gst_detect_roi_get_param (Roi *roi, GQuark name);
+
+/* By their ids, which is the order that they are stored in. */
+gint gst_detect_compare_details (gconstpointer a, gconstpointer b);
 
 typedef struct {
   DetObject object;
@@ -20,6 +31,7 @@ typedef struct {
   gint analytics_id; /* or DET_NONE */
   gint64 analytics_track;
   gdouble overhang; /* as in GstDetectDetails */
+  gboolean had_details; /* when it was read */
 } Entry;
 
 typedef struct {

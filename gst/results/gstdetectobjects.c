@@ -9,12 +9,12 @@
 #include "gst/results/gstdetectresults.h"
 
 static GstStructure *
-edit_param (Roi *roi, const gchar *name)
+edit_param (Roi *roi, GQuark name)
 {
-  GstStructure *param = gst_video_region_of_interest_meta_get_param (roi, name);
+  GstStructure *param = gst_detect_roi_get_param (roi, name);
 
   if (!param) {
-    param = gst_structure_new_empty (name);
+    param = gst_structure_new_id_empty (name);
     gst_video_region_of_interest_meta_add_param (roi, param);
   }
   return param;
@@ -35,6 +35,7 @@ cut_to_frame (DetBox box, const GstVideoInfo *info)
 static void
 write_detection (Roi *roi, const GstVideoInfo *info, const DetObject *object)
 {
+  const ParamQuarks *names = gst_detect_param_quarks ();
   DetBox box = cut_to_frame (object->box, info);
   gdouble width = info->width, height = info->height;
 
@@ -42,23 +43,23 @@ write_detection (Roi *roi, const GstVideoInfo *info, const DetObject *object)
   roi->y = box.y;
   roi->w = box.width;
   roi->h = box.height;
-  gst_structure_set (edit_param (roi, DETECTION_PARAM), "x_min", G_TYPE_DOUBLE,
-      box.x / width, "x_max", G_TYPE_DOUBLE, (box.x + box.width) / width,
-      "y_min", G_TYPE_DOUBLE, box.y / height, "y_max", G_TYPE_DOUBLE,
-      (box.y + box.height) / height, "confidence", G_TYPE_DOUBLE,
-      object->confidence, NULL);
+  gst_structure_id_set (edit_param (roi, names->detection), names->x_min,
+      G_TYPE_DOUBLE, box.x / width, names->x_max, G_TYPE_DOUBLE,
+      (box.x + box.width) / width, names->y_min, G_TYPE_DOUBLE, box.y / height,
+      names->y_max, G_TYPE_DOUBLE, (box.y + box.height) / height,
+      names->confidence, G_TYPE_DOUBLE, object->confidence, NULL);
 }
 
 static void
 write_track (Roi *roi, gint64 track)
 {
+  const ParamQuarks *names = gst_detect_param_quarks ();
   GstStructure *param;
 
   if (track != DET_NONE) {
-    gst_structure_set (edit_param (roi, TRACK_PARAM), "id", G_TYPE_INT,
+    gst_structure_id_set (edit_param (roi, names->track), names->id, G_TYPE_INT,
         (gint) (track & G_MAXINT), NULL);
-  } else if ((param = gst_video_region_of_interest_meta_get_param (
-                  roi, TRACK_PARAM))) {
+  } else if ((param = gst_detect_roi_get_param (roi, names->track))) {
     roi->params = g_list_remove (roi->params, param);
     gst_structure_free (param);
   }
@@ -102,19 +103,12 @@ update_entry (Inventory *inventory, Entry *entry, const GstVideoInfo *info,
 static void
 add_entry (Inventory *inventory, DetObject *object)
 {
-  Entry entry = { *object, NULL, TRUE, DET_NONE, DET_NONE, 0 };
+  Entry entry = { *object, NULL, TRUE, DET_NONE, DET_NONE, 0, FALSE };
 
   g_array_append_val (inventory->entries, entry);
   object->id = inventory->next_id;
   gst_detect_inventory_assign_id (
       inventory, inventory->entries->len - 1, object->id);
-}
-
-static gint
-compare_ids (gconstpointer a, gconstpointer b)
-{
-  return ((const GstDetectDetails *) a)->id -
-      ((const GstDetectDetails *) b)->id;
 }
 
 static gboolean
@@ -199,7 +193,7 @@ store_details (Inventory *inventory, GstStructure *meta)
         object->confidence, object->score, entry->overhang, object->track,
         object->neighbors, entry->analytics_id, object->predicted != FALSE };
   }
-  qsort (details, n_kept, sizeof *details, compare_ids);
+  qsort (details, n_kept, sizeof *details, gst_detect_compare_details);
   gst_detect_meta_set_array (meta, GST_DETECT_FIELD_OBJECTS,
       GST_DETECT_DETAILS_VARIANT, details, n_kept, sizeof *details);
 }

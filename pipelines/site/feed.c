@@ -2,6 +2,8 @@
 
 #include "engine/base/lock.h"
 
+#define PACKETS_TO_START 2 /* in a row */
+
 struct Feed {
   Address address;
   const Gpu *gpu;
@@ -171,7 +173,10 @@ remove_length (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
 /* A jitter buffer that knows its stream's length sets a timer for the end. In
  * GStreamer 1.22 that timer fires too early, and can deadlock it for good. The
- * server says when the stream has ended anyway. */
+ * server says when the stream has ended anyway.
+ *
+ * It would also hold back the first two seconds and release them at once, which
+ * a GPU that is nearly full takes long to recover from. */
 static void
 on_element_added (
     GstBin *pipeline, GstBin *parent, GstElement *element, gpointer data)
@@ -179,6 +184,7 @@ on_element_added (
   if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstRtpJitterBuffer")) {
     g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
 
+    g_object_set (element, "faststart-min-packets", PACKETS_TO_START, NULL);
     gst_pad_add_probe (
         pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, remove_length, NULL, NULL);
   }

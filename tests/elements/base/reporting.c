@@ -36,8 +36,9 @@ GST_START_TEST (the_log_follows_a_frame)
   const gchar *log = log_text->str;
   assert_contains (log, "cudahaar: chose ");
   assert_contains (log,
-      g_str_equal (test_backend_name (), "cpu") ? "because backend=cpu"
-                                                : "in its primary context");
+      g_str_equal (test_backend_name (), "cpu")
+          ? "because backend=cpu"
+          : "or its primary one, as the frames are in system memory");
   assert_contains (log, "cudahaar: caps video/x-raw");
   assert_contains (log, "detectengine: plan for 1 areas of a 96x64 frame");
   assert_contains (log, "cudapyramid: frame 0:00:00.000000000: ");
