@@ -1,7 +1,6 @@
 #include "gst/results/gstdetectinventory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "gst/results/gstdetectanalytics.h"
 #include "gst/results/gstdetectmeta.h"
@@ -40,13 +39,6 @@ gst_detect_roi_get_param (Roi *roi, GQuark name)
 {
   return gst_video_region_of_interest_meta_get_param (
       roi, g_quark_to_string (name));
-}
-
-gint
-gst_detect_compare_details (gconstpointer a, gconstpointer b)
-{
-  return ((const GstDetectDetails *) a)->id -
-      ((const GstDetectDetails *) b)->id;
 }
 
 void
@@ -158,17 +150,6 @@ gst_detect_inventory_mend_parents (Inventory *inventory)
   }
 }
 
-static const GstDetectDetails *
-find_details (const GstDetectDetails *all, gsize n, const Roi *roi)
-{
-  const GstDetectDetails *found = n > 0
-      ? bsearch (&(GstDetectDetails){ .id = roi->id }, all, n, sizeof *all,
-            gst_detect_compare_details)
-      : NULL;
-
-  return found && found->label == roi->roi_type ? found : NULL;
-}
-
 static void
 read_rois (Inventory *inventory, GstBuffer *buffer, const GstStructure *meta)
 {
@@ -183,7 +164,7 @@ read_rois (Inventory *inventory, GstBuffer *buffer, const GstStructure *meta)
     gboolean owns_id = roi->id >= 0 && roi->id <= MAX_ID &&
         !gst_detect_inventory_find (inventory, roi->id);
     const GstDetectDetails *details =
-        owns_id ? find_details (all, n_details, roi) : NULL;
+        owns_id ? gst_detect_find_details (all, n_details, roi) : NULL;
     Entry entry = { read_roi (roi, details), roi, TRUE,
       details ? details->analytics_id : DET_NONE, DET_NONE,
       details ? details->overhang : 0, details != NULL };

@@ -21,9 +21,6 @@ typedef GstVideoRegionOfInterestMeta Roi;
 
 GstStructure *gst_detect_roi_get_param (Roi *roi, GQuark name);
 
-/* By their ids, which is the order that they are stored in. */
-gint gst_detect_compare_details (gconstpointer a, gconstpointer b);
-
 typedef struct {
   DetObject object;
   Roi *roi; /* NULL until the object is stored */

@@ -111,6 +111,13 @@ add_entry (Inventory *inventory, DetObject *object)
       inventory, inventory->entries->len - 1, object->id);
 }
 
+static gint
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return ((const GstDetectDetails *) a)->id -
+      ((const GstDetectDetails *) b)->id;
+}
+
 static gboolean
 remove_unless_kept (GstBuffer *buffer, GstMeta **meta, gpointer inventory)
 {
@@ -193,7 +200,7 @@ store_details (Inventory *inventory, GstStructure *meta)
         object->confidence, object->score, entry->overhang, object->track,
         object->neighbors, entry->analytics_id, object->predicted != FALSE };
   }
-  qsort (details, n_kept, sizeof *details, gst_detect_compare_details);
+  qsort (details, n_kept, sizeof *details, compare_ids);
   gst_detect_meta_set_array (meta, GST_DETECT_FIELD_OBJECTS,
       GST_DETECT_DETAILS_VARIANT, details, n_kept, sizeof *details);
 }

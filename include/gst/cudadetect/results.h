@@ -126,15 +126,12 @@ gst_detect_get_array (const GstStructure *results, const gchar *field,
       g_value_get_variant (value), n_items, item_size);
 }
 
-/* More about @roi, or NULL if another detector added it. */
+/* As gst_detect_get_details(), among @all of GST_DETECT_FIELD_OBJECTS. */
 static inline const GstDetectDetails *
-gst_detect_get_details (
-    const GstStructure *results, const GstVideoRegionOfInterestMeta *roi)
+gst_detect_find_details (const GstDetectDetails *all, gsize n_all,
+    const GstVideoRegionOfInterestMeta *roi)
 {
-  gsize low = 0, high;
-  const GstDetectDetails *all =
-      (const GstDetectDetails *) gst_detect_get_array (
-          results, GST_DETECT_FIELD_OBJECTS, sizeof *all, &high);
+  gsize low = 0, high = n_all;
 
   while (low < high) {
     gsize middle = (low + high) / 2;
@@ -147,6 +144,19 @@ gst_detect_get_details (
       high = middle;
   }
   return NULL;
+}
+
+/* More about @roi, or NULL if another detector added it. */
+static inline const GstDetectDetails *
+gst_detect_get_details (
+    const GstStructure *results, const GstVideoRegionOfInterestMeta *roi)
+{
+  gsize n_all;
+  const GstDetectDetails *all =
+      (const GstDetectDetails *) gst_detect_get_array (
+          results, GST_DETECT_FIELD_OBJECTS, sizeof *all, &n_all);
+
+  return gst_detect_find_details (all, n_all, roi);
 }
 
 /* The display aspect ratio of a frame. */
