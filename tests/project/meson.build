@@ -2,6 +2,7 @@ test('properties', executable('properties', 'properties.c', dependencies: gst_de
   env: test_env, depends: plugin, suite: 'project', timeout: 300)
 
 test('layout', python, args: files('layout.py'), suite: 'project')
+test('links', python, args: files('links.py'), suite: 'project')
 
 parse_line = executable('parse-line', 'parse-line.c', dependencies: gst_deps)
 
