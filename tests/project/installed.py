@@ -1,7 +1,9 @@
 """Each way to install leaves something that works without the source."""
 
 import os
+import re
 import shutil
+import sys
 from pathlib import Path
 
 import support
@@ -84,6 +86,14 @@ class Installed(support.InFolder):
         self.assertIn('"face"', run("root/usr/bin/cudadetect-site", "list", env=environment).stdout)
         self.assertIn("(face)",
                       run("root/usr/bin/cudadetect-redact", "video.avi", env=environment).stdout)
+
+        manual = self.folder / "root/usr/share/doc/gstreamer1.0-cudadetect"
+        run(sys.executable, ROOT / "tests/project/links.py", manual)
+        run("cp", "-rL", manual / "pipelines", ".")
+        recipes = (manual / "docs/recipes.md").read_text("utf-8")
+        for script in re.findall(r"^\| `([\w.-]+) ", recipes, re.MULTILINE):
+            self.assertTrue(os.access(f"pipelines/{script}", os.X_OK), script)
+        run("root/usr/bin/cudadetect-site", "--check", "pipelines/cameras.ini", env=environment)
 
 
 if __name__ == "__main__":
