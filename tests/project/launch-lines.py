@@ -114,6 +114,10 @@ class LaunchLines(support.InFolder):
         self.assertEqual(preview("[frame]\nsize=800x600\n[line a]\npoints=200,600,200,0"), picture)
         self.assertNotEqual(preview("[line a]\npoints=0.75,1; 0.75,0"), picture)
 
+    def test_lines_that_print_json_print_nothing_else(self):
+        self.assertEqual([text for _, text, _ in lines()
+                          if "fdsink" in text and "gst-launch-1.0 -q " not in text], [])
+
     def test_lines(self):
         ran = 0
         for place, text, arguments in lines():
