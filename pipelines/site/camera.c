@@ -178,7 +178,9 @@ watch_feed (Camera *self)
     self->arrival_time = now;
   if (n_frames != self->n_frames)
     self->frame_time = now;
-  camera_status_add_drops (&self->status, n_dropped - self->n_dropped);
+  camera_status_add_drops (&self->status,
+      n_dropped - self->n_dropped +
+          (self->feed ? feed_take_skipped (self->feed) : 0));
   self->n_arrived = n_arrived;
   self->n_dropped = n_dropped;
   self->n_frames = n_frames;

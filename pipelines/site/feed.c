@@ -1,5 +1,8 @@
 #include "feed.h"
 
+#include <gst/video/video.h>
+
+#include "backlog.h"
 #include "engine/base/lock.h"
 
 #define PACKETS_TO_START 2 /* in a row */
@@ -10,6 +13,7 @@ struct Feed {
   GstPad *input;
   GstBus *warnings;
   GstClockTime base_time;
+  Backlog backlog;
 
   GMutex link_lock; /* against a link after the cut */
   GMutex lock;
@@ -28,6 +32,7 @@ clear_feed (gpointer data)
   address_clear (&self->address);
   gst_object_unref (self->input);
   gst_object_unref (self->warnings);
+  backlog_clear (&self->backlog);
   g_mutex_clear (&self->link_lock);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->was_cut);
@@ -179,7 +184,7 @@ remove_length (GstPad *pad, GstPadProbeInfo *info, gpointer data)
  * a GPU that is nearly full takes long to recover from. */
 static void
 on_element_added (
-    GstBin *pipeline, GstBin *parent, GstElement *element, gpointer data)
+    GstBin *pipeline, GstBin *parent, GstElement *element, Feed *self)
 {
   if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstRtpJitterBuffer")) {
     g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
@@ -187,6 +192,9 @@ on_element_added (
     g_object_set (element, "faststart-min-packets", PACKETS_TO_START, NULL);
     gst_pad_add_probe (
         pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, remove_length, NULL, NULL);
+    backlog_watch_jitter_buffer (&self->backlog, element);
+  } else if (GST_IS_VIDEO_DECODER (element)) {
+    backlog_watch_decoder (&self->backlog, element);
   }
 }
 
@@ -205,7 +213,7 @@ make_pipeline (Feed *self)
   gst_element_set_start_time (pipeline, GST_CLOCK_TIME_NONE);
   gst_element_set_base_time (pipeline, self->base_time);
   g_signal_connect (
-      pipeline, "deep-element-added", G_CALLBACK (on_element_added), NULL);
+      pipeline, "deep-element-added", G_CALLBACK (on_element_added), self);
   gpu_lend_context (self->gpu, pipeline);
   return pipeline;
 }
@@ -267,6 +275,7 @@ feed_start (
   self->input = gst_object_ref (input);
   self->warnings = gst_element_get_bus (pipeline);
   self->base_time = gst_element_get_base_time (pipeline);
+  backlog_init (&self->backlog);
   g_mutex_init (&self->link_lock);
   g_mutex_init (&self->lock);
   g_cond_init (&self->was_cut);
@@ -281,6 +290,12 @@ feed_get_trouble (Feed *self)
   DET_HOLD (&self->lock);
 
   return g_strdup (self->trouble);
+}
+
+guint
+feed_take_skipped (Feed *self)
+{
+  return backlog_take_skipped (&self->backlog);
 }
 
 static void

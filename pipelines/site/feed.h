@@ -17,6 +17,9 @@ Feed *feed_start (const Address *address, const Gpu *gpu, GstElement *pipeline,
 /* Why no more video will come, with no password; or NULL. */
 gchar *feed_get_trouble (Feed *self);
 
+/* The frames that its decoder had no time for, since the last call. */
+guint feed_take_skipped (Feed *self);
+
 /* Disconnects it at once, and leaves it to stop by itself. */
 void feed_cut (Feed *self);
 

@@ -69,7 +69,7 @@ add_camera_figures (WebMetrics *self)
     { "camera_frames_per_second", "Frames analysed in a second, of late." },
     { "camera_frames_total", "Frames analysed." },
     { "camera_dropped_frames_total",
-        "Frames that the detector had no time for." },
+        "Frames that the decoder or the detector had no time for." },
     { "camera_outages_total", "Times that the camera was lost." },
   };
 

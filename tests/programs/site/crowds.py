@@ -22,14 +22,14 @@ def measure(site):
 
 
 class Crowds(running.Case):
-    def start_cameras(self, count, frames, rate, transports, **settings):
+    def start_cameras(self, count, frames, rate, transports, *options, **settings):
         running.launch(
             f"videotestsrc num-buffers={frames} pattern=ball ! video/x-raw,format=I420,width=64,"
             f"height=64,framerate={rate}/1 ! jpegenc ! avimux ! filesink location=clip.avi")
         port = self.serve("clip.avi")
         return self.start("".join(
             f"[camera {i}]\nuri={transports[i % len(transports)]}://127.0.0.1:{port}/video\n"
-            for i in range(count)), **settings)
+            for i in range(count)), *options, **settings)
 
     def wait_for_all(self, site, count):
         before = len(site.lines())
@@ -50,6 +50,19 @@ class Crowds(running.Case):
         self.wait_for_all(site, CAMERAS)
         print(f"{CAMERAS} cameras: files, threads and MB", measure(site))
         self.assertGreater(measure(site)[0], limit[0])
+        self.stop(site)
+
+    def test_a_slow_decoder_loses_frames_and_not_time(self):
+        site = self.start_cameras(
+            1, 1800, 30, ["rtspt"], "--gst-plugin-load=" + os.environ["SITE_SLOW_DECODER"])
+
+        def longest_gap():
+            times = [line["pts"] for line in site.lines()]
+            return max((after - before for before, after in zip(times, times[1:])), default=0)
+
+        wait_until(lambda: longest_gap() > 1e9)
+        site.wait_for(" dropped")
+        self.assertNotIn(LOST, site.said())
         self.stop(site)
 
     def test_hang_ups_leave_nothing_behind(self):
