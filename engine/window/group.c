@@ -1,18 +1,7 @@
 #include "engine/window/group.h"
 
 #include "engine/base/box.h"
-
-/* Boxes of one size and y, from left to right. */
-typedef struct {
-  gint y;
-  guint first, end;
-} BoxRow;
-
-/* Rows of one size, from top to bottom. */
-typedef struct {
-  DetSize size;
-  guint first, end;
-} Layer;
+#include "engine/window/neighbors.h"
 
 typedef struct {
   gint64 x, y, width, height;
@@ -28,8 +17,9 @@ typedef struct {
 
 struct DetGrouper {
   DetPrecision precision;
-  GArray *rows, *layers, *sums, *entries;
-  GArray *leaders; /* guint: an earlier box of the same group, or the box */
+  DetNeighborIndex index;
+  GArray *sums, *entries;
+  GArray *leaders; /* guint */
   GArray *cells; /* gint: the first GridEntry, or NO_ENTRY */
 };
 
@@ -41,8 +31,7 @@ det_grouper_new (DetPrecision precision)
   DetGrouper *self = g_new0 (DetGrouper, 1);
 
   self->precision = precision;
-  self->rows = g_array_new (FALSE, FALSE, sizeof (BoxRow));
-  self->layers = g_array_new (FALSE, FALSE, sizeof (Layer));
+  det_neighbor_index_init (&self->index);
   self->sums = g_array_new (FALSE, FALSE, sizeof (Sum));
   self->entries = g_array_new (FALSE, FALSE, sizeof (GridEntry));
   self->leaders = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -53,8 +42,7 @@ det_grouper_new (DetPrecision precision)
 void
 det_grouper_free (DetGrouper *self)
 {
-  g_array_unref (self->rows);
-  g_array_unref (self->layers);
+  det_neighbor_index_clear (&self->index);
   g_array_unref (self->sums);
   g_array_unref (self->entries);
   g_array_unref (self->leaders);
@@ -66,122 +54,6 @@ static gpointer
 resize (GArray *array, guint length)
 {
   return g_array_set_size (array, length)->data;
-}
-
-static guint
-find_leader (guint *leaders, guint box)
-{
-  while (leaders[box] != box) {
-    leaders[box] = leaders[leaders[box]];
-    box = leaders[box];
-  }
-  return box;
-}
-
-static inline void
-join (guint *leaders, guint a, guint b)
-{
-  if (leaders[a] == leaders[b])
-    return;
-  a = find_leader (leaders, a);
-  b = find_leader (leaders, b);
-  leaders[MAX (a, b)] = MIN (a, b);
-}
-
-/* How far the edges of a box as large or larger may be from this one's. */
-static gint
-reach_of (DetSize size)
-{
-  return (size.width + size.height) / 10;
-}
-
-/* Finds the rows and layers, and joins the neighbours within each row. */
-static void
-index_boxes (DetGrouper *self, const DetGroup *boxes, guint n_boxes)
-{
-  guint *leaders = resize (self->leaders, n_boxes);
-  BoxRow *rows = resize (self->rows, n_boxes);
-  Layer *layers = resize (self->layers, n_boxes);
-  guint n_rows = 0, n_layers = 0;
-
-  for (guint i = 0; i < n_boxes; i++) {
-    const DetBox *box = &boxes[i].box, *last = &boxes[i > 0 ? i - 1 : 0].box;
-    DetSize size = { box->width, box->height };
-    gboolean new_layer = i == 0 ||
-        !det_size_equal (size, layers[n_layers - 1].size) || box->y < last->y ||
-        (box->y == last->y && box->x < last->x);
-
-    leaders[i] = i;
-    if (new_layer)
-      layers[n_layers++] = (Layer){ size, n_rows, n_rows };
-    if (new_layer || box->y != last->y)
-      rows[n_rows++] = (BoxRow){ box->y, i, i };
-    else if (box->x - last->x <= reach_of (size))
-      leaders[i] = leaders[i - 1];
-    rows[n_rows - 1].end = i + 1;
-    layers[n_layers - 1].end = n_rows;
-  }
-  g_array_set_size (self->layers, n_layers);
-}
-
-/* Joins each box of @row to those of @other from @left before it to @right
- * after it. Both rows are passed once: what the box before could reach is one
- * group already, so the last of that stands for all. */
-static inline void
-join_rows (guint *leaders, const DetGroup *boxes, const BoxRow *row,
-    const BoxRow *other, gint left, gint right)
-{
-  guint j = other->first;
-
-  for (guint i = row->first; i < row->end; i++) {
-    gint x = boxes[i].box.x;
-
-    while (boxes[j].box.x < x - left)
-      if (++j == other->end)
-        return;
-    if (boxes[j].box.x > x + right)
-      continue;
-    join (leaders, i, j);
-    while (j + 1 < other->end && boxes[j + 1].box.x <= x + right)
-      join (leaders, i, ++j);
-  }
-}
-
-/* Returns FALSE if the boxes of @other are too large to be neighbours. */
-static gboolean
-join_layers (DetGrouper *self, const DetGroup *boxes, const Layer *layer,
-    const Layer *other)
-{
-  const BoxRow *rows = (const BoxRow *) self->rows->data;
-  guint *leaders = (guint *) self->leaders->data;
-  gint reach = reach_of (layer->size);
-  gint right = reach - (other->size.width - layer->size.width);
-  gint down = reach - (other->size.height - layer->size.height);
-  guint top = other->first;
-
-  if (right < -reach || down < -reach)
-    return FALSE;
-
-  for (guint i = layer->first; i < layer->end; i++) {
-    if (layer == other)
-      top = i + 1;
-    while (top < other->end && rows[top].y < rows[i].y - reach)
-      top++;
-    for (guint j = top; j < other->end && rows[j].y <= rows[i].y + down; j++)
-      join_rows (leaders, boxes, &rows[i], &rows[j], reach, right);
-  }
-  return TRUE;
-}
-
-static void
-join_neighbors (DetGrouper *self, const DetGroup *boxes)
-{
-  const Layer *layers = (const Layer *) self->layers->data;
-
-  for (guint i = 0; i < self->layers->len; i++)
-    for (guint j = i; j < self->layers->len; j++)
-      if (!join_layers (self, boxes, &layers[i], &layers[j]))
-        break;
 }
 
 /* OpenCV multiplies by the reciprocal, which now and then rounds differently.
@@ -329,8 +201,8 @@ det_grouper_run (DetGrouper *self, GArray *boxes, guint min_neighbors)
   if (min_neighbors == 0)
     return;
 
-  index_boxes (self, groups, boxes->len);
-  join_neighbors (self, groups);
+  det_join_neighbors (
+      &self->index, groups, boxes->len, resize (self->leaders, boxes->len));
   guint n_groups = average_groups (self, groups, boxes->len, min_neighbors);
   g_array_set_size (boxes, drop_nested (self, groups, n_groups));
 }

@@ -110,15 +110,15 @@ compare_places (gconstpointer a, gconstpointer b)
 
 /* Heaps of boxes of one shape, from sparse to touching. */
 static GArray *
-random_hits (GRand *rand)
+random_hits (GRand *rand, gint heaps)
 {
   GArray *hits = g_array_new (FALSE, FALSE, sizeof (DetGroup));
   gint width = g_rand_int_range (rand, 3, 70);
   gint height = g_rand_int_range (rand, 3, 130);
-  gint field = g_rand_int_range (rand, 30, 900);
+  gint field = g_rand_int_range (rand, 30, 900 + 10 * heaps);
   gdouble factor = g_rand_double_range (rand, 1.01, 1.3);
 
-  for (gint heaps = g_rand_int_range (rand, 0, 40); heaps > 0; heaps--) {
+  while (heaps-- > 0) {
     gint x = g_rand_int_range (rand, -20, field);
     gint y = g_rand_int_range (rand, -20, field);
     gint level = g_rand_int_range (rand, 0, 8);
@@ -147,7 +147,9 @@ test_random_groups (void)
   guint n_groups = 0;
 
   for (gint round = 0; round < 2000; round++) {
-    g_autoptr (GArray) hits = random_hits (rand);
+    /* From about 150 heaps on, there are enough hits for another method. */
+    g_autoptr (GArray) hits =
+        random_hits (rand, g_rand_int_range (rand, 0, round < 400 ? 300 : 40));
     DetPrecision precision =
         round % 2 ? DET_PRECISION_DOUBLE : DET_PRECISION_SINGLE;
     guint min_neighbors = g_rand_int_range (rand, 1, 5);
