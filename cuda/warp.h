@@ -10,6 +10,13 @@
 
 constexpr unsigned ALL_LANES = 0xffffffff;
 
+/* In its block. This way the compiler knows that all lanes agree. */
+__device__ inline int
+warp_index ()
+{
+  return __shfl_sync (ALL_LANES, threadIdx.x / DET_WARP, 0);
+}
+
 __device__ inline int
 warp_sum (int value)
 {

@@ -10,13 +10,18 @@ extern const uint8_t det_cascade_shared_fatbin[], det_cascade_shared_75_ptx[],
     det_cascade_shared_80_ptx[];
 extern const uint8_t det_cascade_global_fatbin[], det_cascade_skip_fatbin[];
 
-#define DET_TILE_MAX_THREADS 512
-/* On a multiprocessor, which leaves each 64 registers. */
-#define DET_TILE_RESIDENT_THREADS 1024
+#define DET_TILE_THREADS 512
+/* On a multiprocessor, which leaves each thread 64 registers. */
+#define DET_TILE_MAX_BLOCKS 2
 #define DET_TILE_MAX_WIDTH 128
 #define DET_TILE_MAX_ROWS 64
-/* Shared memory besides the tile. */
-#define DET_TILE_STATIC_BYTES 512
+
+typedef struct {
+  /* How many pairs of each bank wait for a stage. The stages' counts take
+   * turns: one is read, the next filled, and the one after it cleared. */
+  int32_t waiting[4][DET_WARP];
+  uint32_t next_ticket;
+} DetTileCounts;
 
 /* A block scans a tile: `rows` rows of windows, two pixels apart, whose corners
  * span `width` pixels. A level that is scanned at every pixel has separate
@@ -26,16 +31,15 @@ extern const uint8_t det_cascade_global_fatbin[], det_cascade_skip_fatbin[];
  * The tile's memory is rows of `pitch` words: the even rows of its integral,
  * the odd ones, a row of norms for each row of windows, and for tilted features
  * a second integral. The pitch is odd, so neither a row nor a column of words
- * has a bank conflict. The queues follow, with a word for each pair of windows.
- * Before that they hold four words for each thread.
+ * has a bank conflict. The queues follow, with a word for each pair of windows,
+ * and the DetTileCounts.
  */
 typedef struct {
   int32_t width; /* a multiple of the warp size */
   int32_t rows; /* a multiple of DET_TILE_ROW_GROUP */
   int32_t pitch;
-  int32_t odd_rows, norms, tilted, queues; /* offsets in words */
+  int32_t odd_rows, norms, tilted, queues, counts; /* offsets in words */
   int32_t words;
-  int32_t threads;
 } DetTileShape;
 
 /* At step 2 it takes so many rows to have a pair of windows in every bank. */
@@ -74,21 +78,11 @@ typedef struct __attribute__ ((aligned (16))) {
 /* How many lanes back a node's path can look. */
 #define DET_PATH_BITS 16
 
-#define DET_STAGE_GOES_ON (-3)
-
 typedef struct __attribute__ ((aligned (16))) {
   uint32_t weights[DET_CHUNK_USUAL_TERMS / 4]; /* signed bytes */
   float threshold;
   int32_t gain; /* see DetMargin */
 } DetChunkNode;
-
-typedef struct __attribute__ ((aligned (16))) {
-  int32_t more_terms; /* than the usual, in the longest feature */
-  /* The next two are about the stage, in its last chunk. */
-  int32_t start; /* see DetMargin */
-  int32_t on_pass; /* a chunk, or DET_STAGE_ACCEPT; else DET_STAGE_GOES_ON */
-  uint32_t wide_lanes; /* whose nodes are not DET_NODE_NARROW */
-} DetChunkHead;
 
 /* Whole trees for a warp to evaluate on one window, a node a lane. */
 typedef struct {
@@ -105,10 +99,17 @@ typedef struct {
     int32_t more_terms[DET_CHUNK_TERMS - DET_CHUNK_USUAL_TERMS][DET_WARP];
     uint32_t categories[DET_WARP][8];
   };
-  DetChunkHead head;
-  int32_t stage, on_fail; /* the latter a chunk, or DET_STAGE_REJECT */
-  int32_t padding[26]; /* to whole cache lines */
+  int32_t n_more_terms; /* in the longest feature */
+  uint32_t wide_lanes; /* whose nodes are not DET_NODE_NARROW */
+  int32_t padding[30]; /* to whole cache lines */
 } DetChunk;
+
+/* A stage's chunks. The plain ones have only narrow Haar nodes with the usual
+ * terms. */
+typedef struct __attribute__ ((aligned (16))) {
+  int32_t first, first_plain, end;
+  int32_t start; /* see DetMargin */
+} DetChunkedStage;
 
 typedef struct {
   DetSize window;
@@ -120,10 +121,9 @@ typedef struct {
   const DetPlacedNode *nodes;
   int32_t doubt; /* see DetMargin */
   int32_t least_lanes; /* that are busy on average, while the queues pay */
-  /* NULL if the model cannot be put into chunks. A spare one follows, which
-   * may be read ahead. */
+  /* NULL if the model cannot be put into chunks. */
+  const DetChunkedStage *chunked_stages;
   const DetChunk *chunks;
-  const int32_t *first_chunks; /* of each stage */
 } DetDeviceCascade;
 
 /* Whether a queued stage's generated code may let a window pass that should
@@ -147,11 +147,12 @@ typedef struct {
   DetHitOutput output;
 } DetCascadeArguments;
 
-/* Generated code replaces this comment in the kernel's PTX. It reads the
- * registers `stage`, `window0` to `window2` (the pair's addresses and the
- * next), `norm0` and `norm1`, and may set `margin0` and `margin1`. */
-#define DET_PTX_FIRST_STAGE "/* generated: first stage */"
-#define DET_PTX_LATER_STAGES "/* generated: later stages */"
+#define DET_MAX_GENERATED_STAGES 14
+
+/* A stage's generated code replaces this comment in the kernel's PTX. It reads
+ * the registers `window0` to `window2` (the pair's addresses and the next),
+ * `norm0` and `norm1`, and sets `margin0` and `margin1`. */
+#define DET_PTX_STAGE(number) "/* generated: stage " number " */"
 /* The members of DetCascadeArguments that become constants, each in place of a
  * comment of its own. */
 /* clang-format off */
@@ -159,9 +160,9 @@ typedef struct {
   CONSTANT (cascade.window.width) CONSTANT (cascade.window.height) \
   CONSTANT (cascade.is_lbp) CONSTANT (cascade.has_tilted) \
   CONSTANT (cascade.has_trees) CONSTANT (cascade.branches) \
-  CONSTANT (cascade.doubt) \
+  CONSTANT (cascade.doubt) CONSTANT (cascade.least_lanes) \
   CONSTANT (cascade.n_queued) CONSTANT (shape.width) CONSTANT (shape.rows) \
   CONSTANT (shape.pitch) CONSTANT (shape.odd_rows) CONSTANT (shape.norms) \
-  CONSTANT (shape.tilted) CONSTANT (shape.queues) CONSTANT (shape.threads)
+  CONSTANT (shape.tilted) CONSTANT (shape.queues) CONSTANT (shape.counts)
 /* clang-format on */
 #define DET_PTX_CONSTANT(member) "/* generated: " #member " */"

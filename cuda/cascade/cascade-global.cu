@@ -3,14 +3,13 @@
 #include "cuda/cascade/tile.cuh"
 
 extern "C" __global__ void
-__launch_bounds__ (DET_TILE_MAX_THREADS)
+__launch_bounds__ (DET_TILE_THREADS)
     scan_tiles (const __grid_constant__ DetCascadeArguments args)
 {
   uint32_t *memory = args.tile_memory + blockIdx.x * args.shape.words;
-  __shared__ TileCounts counts;
 
   for (int tile = blockIdx.x; tile < args.n_tiles; tile += gridDim.x) {
-    Tile<false> (args, tile, memory, counts).scan ();
+    Tile<false> (args, tile, memory).scan ();
     __syncthreads ();
   }
 }

@@ -120,7 +120,7 @@ queue (DetCudaScanner *scanner, const DetCudaScan *scan, GError **error)
   gint n_tiles = (gint) (scan->tiles->size / sizeof (DetTileStart));
   gint tile_bytes = program->shape.words * sizeof (guint32), global_bytes = 0;
   DetCudaLaunch launch = { det_cuda_program_kernel (program), n_tiles,
-    program->shape.threads, tile_bytes };
+    DET_TILE_THREADS, tile_bytes };
   if (!program->tile_is_shared) {
     launch.blocks = MIN (n_tiles, GLOBAL_TILE_BYTES / tile_bytes);
     launch.shared_bytes = 0;

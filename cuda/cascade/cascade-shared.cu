@@ -13,14 +13,16 @@
   }
 
 extern "C" __global__ void
-__launch_bounds__ (
-    DET_TILE_MAX_THREADS, DET_TILE_RESIDENT_THREADS / DET_TILE_MAX_THREADS)
+__launch_bounds__ (DET_TILE_THREADS, DET_TILE_MAX_BLOCKS)
     scan_tiles (DetCascadeArguments args)
 {
   extern __shared__ uint32_t memory[];
-  __shared__ TileCounts counts;
+  /* Otherwise, Hopper works the address out again wherever it is used. */
+  uint32_t address =
+      __shfl_sync (ALL_LANES, (uint32_t) __cvta_generic_to_shared (memory), 0);
 
   DET_PTX_CONSTANTS (MAKE_CONSTANT)
 
-  Tile<true> (args, blockIdx.x, memory, counts).scan ();
+  Tile<true> (args, blockIdx.x, (uint32_t *) __cvta_shared_to_generic (address))
+      .scan ();
 }

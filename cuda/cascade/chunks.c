@@ -79,7 +79,7 @@ static void
 pack_terms (Draft *draft)
 {
   draft->n_rounds = MAX (draft->n_rounds, DET_CHUNK_USUAL_TERMS);
-  draft->chunk.head.more_terms = draft->n_rounds - DET_CHUNK_USUAL_TERMS;
+  draft->chunk.n_more_terms = draft->n_rounds - DET_CHUNK_USUAL_TERMS;
   spread_over_banks (draft);
 
   for (gint round = 0; round < draft->n_rounds; round++) {
@@ -107,12 +107,13 @@ pack_terms (Draft *draft)
 }
 
 static void
-finish_chunk (DetChunks *chunks, Draft *draft)
+finish_chunk (DetChunks *chunks, DetChunkedStage *stage, Draft *draft)
 {
   if (!draft->is_lbp)
     pack_terms (draft);
-  draft->chunk.head.on_pass = DET_STAGE_GOES_ON;
-  g_array_append_val (chunks->chunks, draft->chunk);
+  stage->end = g_array_append_val (chunks->chunks, draft->chunk)->len;
+  if (draft->is_lbp || draft->chunk.wide_lanes || draft->chunk.n_more_terms)
+    stage->first_plain = stage->end;
   *draft = (Draft){ .is_lbp = draft->is_lbp };
 }
 
@@ -146,7 +147,7 @@ add_tree (Draft *draft, const DetPlacedNode *nodes, const Tree *tree,
     node->threshold = nodes[i].threshold;
     node->gain = det_margin_gain (margin, i);
     if (det_node_width (margin->cascade, i) != DET_NODE_NARROW)
-      draft->chunk.head.wide_lanes |= 1u << lane;
+      draft->chunk.wide_lanes |= 1u << lane;
 
     for (gint side = 0; side < 2; side++) {
       if (nodes[i].child[side] == DET_NODE_LEAF)
@@ -202,35 +203,25 @@ add_stage (DetChunks *chunks, const DetCascade *cascade,
   DetMargin margin = det_margin_of_stage (cascade, index);
   g_autofree Tree *trees = g_new (Tree, stage->n_trees);
   Draft draft = { .is_lbp = cascade->is_lbp };
+  DetChunkedStage *chunked = &chunks->stages[index];
 
+  chunked->first = chunked->first_plain = chunks->chunks->len;
+  chunked->start = margin.start;
   for (gint i = 0, root = stage->first_node; i < stage->n_trees;
        root += nodes[root].tree_size, i++) {
     if (!measure_tree (cascade, nodes, root, &trees[i]))
       return FALSE;
   }
 
-  /* A chunk takes as long as its longest feature, and twice if one is wide. */
+  /* So most chunks are plain. */
   qsort (trees, stage->n_trees, sizeof *trees, compare_trees);
   for (gint i = 0; i < stage->n_trees; i++) {
     if (draft.n_lanes + nodes[trees[i].root].tree_size > DET_WARP)
-      finish_chunk (chunks, &draft);
+      finish_chunk (chunks, chunked, &draft);
     add_tree (&draft, nodes, &trees[i], &margin);
   }
-  finish_chunk (chunks, &draft);
-
-  DetChunk *last =
-      &g_array_index (chunks->chunks, DetChunk, chunks->chunks->len - 1);
-
-  last->stage = index;
-  last->head.start = margin.start;
-  last->head.on_pass = 0;
+  finish_chunk (chunks, chunked, &draft);
   return TRUE;
-}
-
-static gint
-chunk_of (const DetChunks *chunks, gint stage)
-{
-  return stage < 0 ? stage : chunks->first_chunks[stage];
 }
 
 DetChunks *
@@ -239,22 +230,11 @@ det_chunks_new (const DetCascade *cascade, const DetPlacedNode *nodes)
   g_autoptr (DetChunks) chunks = g_new (DetChunks, 1);
 
   chunks->chunks = g_array_new (FALSE, TRUE, sizeof (DetChunk));
-  chunks->first_chunks = g_new (gint32, cascade->n_stages);
+  chunks->stages = g_new0 (DetChunkedStage, cascade->n_stages);
   for (gint i = 0; i < cascade->n_stages; i++) {
-    chunks->first_chunks[i] = chunks->chunks->len;
     if (!add_stage (chunks, cascade, nodes, i))
       return NULL;
   }
-  for (guint i = 0; i < chunks->chunks->len; i++) {
-    DetChunk *chunk = &g_array_index (chunks->chunks, DetChunk, i);
-
-    if (chunk->head.on_pass != DET_STAGE_GOES_ON) {
-      chunk->head.on_pass =
-          chunk_of (chunks, cascade->stages[chunk->stage].on_pass);
-      chunk->on_fail = chunk_of (chunks, cascade->stages[chunk->stage].on_fail);
-    }
-  }
-  g_array_set_size (chunks->chunks, chunks->chunks->len + 1);
   return g_steal_pointer (&chunks);
 }
 
@@ -262,6 +242,6 @@ void
 det_chunks_free (DetChunks *chunks)
 {
   g_array_unref (chunks->chunks);
-  g_free (chunks->first_chunks);
+  g_free (chunks->stages);
   g_free (chunks);
 }

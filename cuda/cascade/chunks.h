@@ -7,7 +7,7 @@
 
 typedef struct {
   GArray *chunks; /* DetChunk */
-  gint32 *first_chunks; /* of each stage */
+  DetChunkedStage *stages;
 } DetChunks;
 
 /* For a cascade with integer features. NULL if a tree or a weight is too large.

@@ -1,6 +1,7 @@
 /* The last stages, which few windows reach. A warp takes one window through
  * them, a node a lane. The tile's memory is held until the last is done, so
- * each chunk is fetched while the one before it is evaluated. */
+ * what counts is how seldom a warp waits: it evaluates two plain chunks
+ * abreast, without a branch. */
 
 #pragma once
 
@@ -22,29 +23,87 @@ fetch (const T *address)
   return value;
 }
 
-/* What a lane holds of a chunk. */
+/* What a lane holds of a chunk. Whole warps call its methods. */
 class LaneNode
 {
 public:
-  DetChunkHead head;
-
-  __device__
-  LaneNode (const DetDeviceCascade &cascade, const DetChunk *chunk)
-      : head (fetch (&chunk->head)),
-        offsets (fetch ((const uint4 *) chunk->offsets[lane ()])),
-        node (fetch (&chunk->nodes[lane ()])),
-        path (cascade.has_trees ? __ldg (&chunk->paths[lane ()]) : 0)
+  __device__ void
+  load (const DetDeviceCascade &cascade, const DetChunk &chunk)
   {
+    offsets = fetch ((const uint4 *) chunk.offsets[lane ()]);
+    node = fetch (&chunk.nodes[lane ()]);
+    path = cascade.has_trees ? __ldg (&chunk.paths[lane ()]) : 0;
   }
 
-  /* What it adds to the window's margin. All lanes call this together. */
-  __device__ int
-  gain (const DetDeviceCascade &cascade, const DetChunk &chunk, Window window,
-      float norm) const
+  __device__ void
+  read_terms (Window window)
   {
-    bool left = cascade.is_lbp ? lbp_goes_left (chunk, window)
-                               : haar_goes_left (chunk, window, norm);
+#pragma unroll
+    for (int i = 0; i < DET_CHUNK_USUAL_TERMS; i++)
+      terms[i] = *(const volatile uint32_t *) __cvta_shared_to_generic (
+          add_offset (__cvta_generic_to_shared (window.words), i));
+  }
 
+  /* In a plain chunk, after read_terms(). Scaling changes no rounding. */
+  __device__ bool
+  plain_goes_left (float norm) const
+  {
+    return (float) (int) (add_halves () << 16) * (norm * 0x1p-16f) <
+        node.threshold;
+  }
+
+  __device__ bool
+  haar_goes_left (const DetChunk &chunk, Window window, float norm)
+  {
+    int n_more_terms = __ldg (&chunk.n_more_terms);
+    int ninth_term = __ldg (&chunk.more_terms[0][lane ()]);
+    bool is_wide = __ldg (&chunk.wide_lanes) >> lane () & 1;
+    auto value_of = [&] (int term) {
+      return (term >> 16) * window[term & 0xffff];
+    };
+
+    read_terms (window);
+
+    uint32_t more = value_of (ninth_term), sum = add_words ();
+
+    if (is_wide) {
+      read_terms (window.next ());
+      sum = plain_value (sum, add_halves ());
+    }
+    sum += more;
+#pragma unroll 1
+    for (int i = 1; i < n_more_terms; i++)
+      sum += value_of (__ldg (&chunk.more_terms[i][lane ()]));
+    return (float) (is_wide ? (int) sum : (int16_t) sum) * norm <
+        node.threshold;
+  }
+
+  __device__ bool
+  lbp_goes_left (const DetChunk &chunk, Window window) const
+  {
+    uint32_t start = __cvta_generic_to_shared (window.words), corners[16];
+    auto corner = [&] (int i) {
+      return Window{ (const uint32_t *) __cvta_shared_to_generic (
+                         add_offset (add_offset (start, i / 4), 4 + i % 4)),
+        window.step };
+    };
+
+    if (__ldg (&chunk.wide_lanes) == 0) {
+#pragma unroll
+      for (int i = 0; i < 16; i++)
+        corners[i] = *corner (i).words << 16;
+    } else {
+#pragma unroll
+      for (int i = 0; i < 16; i++)
+        corners[i] = corner (i)[0];
+    }
+    return det_lbp_code_goes_left (corners, chunk.categories[lane ()]);
+  }
+
+  /* What it adds to the window's margin. */
+  __device__ int
+  gain (const DetDeviceCascade &cascade, bool left) const
+  {
     if (cascade.has_trees) {
       uint32_t turns_before =
           __funnelshift_r (0, __ballot_sync (ALL_LANES, left), lane ());
@@ -57,18 +116,12 @@ public:
 private:
   uint4 offsets;
   DetChunkNode node;
-  uint32_t path;
+  uint32_t path, terms[DET_CHUNK_USUAL_TERMS];
 
   static __device__ int
   lane ()
   {
     return threadIdx.x % DET_WARP;
-  }
-
-  __device__ bool
-  is_wide () const
-  {
-    return head.wide_lanes >> lane () & 1;
   }
 
   /* @start plus the @i-th offset in bytes, in one instruction. */
@@ -83,21 +136,11 @@ private:
     return __dp2a_lo (two, 4u << i % 2 * 8, start);
   }
 
-  /* The sums take these from the last to the first, so that all reads are on
-   * their way before any is waited for. */
-  __device__ void
-  read_terms (
-      const uint32_t *words, uint32_t (&terms)[DET_CHUNK_USUAL_TERMS]) const
-  {
-#pragma unroll
-    for (int i = 0; i < DET_CHUNK_USUAL_TERMS; i++)
-      terms[i] = *(const volatile uint32_t *) __cvta_shared_to_generic (
-          add_offset (__cvta_generic_to_shared (words), i));
-  }
-
-  /* Only the words' low halves are added, so only that of the sum is right. */
+  /* Only the words' low halves are added, so only that of the sum is right.
+   * The last term comes first, so that all reads are on their way before any is
+   * waited for. */
   __device__ uint32_t
-  add_halves (const uint32_t (&terms)[DET_CHUNK_USUAL_TERMS]) const
+  add_halves () const
   {
     int sum = 0;
 
@@ -113,7 +156,7 @@ private:
   }
 
   __device__ uint32_t
-  add_words (const uint32_t (&terms)[DET_CHUNK_USUAL_TERMS]) const
+  add_words () const
   {
     uint32_t sum = 0;
 
@@ -122,92 +165,56 @@ private:
       sum += __dp4a ((int) node.weights[i / 4], 1 << i % 4 * 8, 0) * terms[i];
     return sum;
   }
-
-  __device__ bool
-  haar_goes_left (const DetChunk &chunk, Window window, float norm) const
-  {
-    uint32_t terms[DET_CHUNK_USUAL_TERMS], sum;
-
-    read_terms (window.words, terms);
-    if ((head.wide_lanes | head.more_terms) == 0)
-      return (float) (int16_t) add_halves (terms) * norm < node.threshold;
-
-    int ninth_term = __ldg (&chunk.more_terms[0][lane ()]);
-
-    sum = add_words (terms);
-    if (is_wide ()) {
-      read_terms (window.next ().words, terms);
-      sum = plain_value (sum, add_halves (terms));
-    }
-#pragma unroll 1
-    for (int i = 0; i < head.more_terms; i++) {
-      int term = i == 0 ? ninth_term : __ldg (&chunk.more_terms[i][lane ()]);
-
-      sum += (term >> 16) * window[term & 0xffff];
-    }
-    return (float) (is_wide () ? (int) sum : (int16_t) sum) * norm <
-        node.threshold;
-  }
-
-  __device__ bool
-  lbp_goes_left (const DetChunk &chunk, Window window) const
-  {
-    uint32_t start = __cvta_generic_to_shared (window.words), corners[16];
-    auto corner = [&] (int i) {
-      return Window{ (const uint32_t *) __cvta_shared_to_generic (
-                         add_offset (add_offset (start, i / 4), 4 + i % 4)),
-        window.step };
-    };
-
-    if (head.wide_lanes == 0) {
-#pragma unroll
-      for (int i = 0; i < 16; i++)
-        corners[i] = *corner (i).words << 16;
-    } else {
-#pragma unroll
-      for (int i = 0; i < 16; i++)
-        corners[i] = corner (i)[0];
-    }
-    return det_lbp_code_goes_left (corners, chunk.categories[lane ()]);
-  }
 };
 
-/* Walks from the chunk @index through stages that are clearly passed. Returns
- * where that leads to, if it is @end or no chunk. Otherwise it returns the last
- * chunk of a stage that is not, and leaves its @margin. */
+template <int COUNT>
 __device__ inline int
-walk_chunks (const DetDeviceCascade &cascade, int index, int end, Window window,
-    float norm, int &margin)
+plain_gains (const DetDeviceCascade &cascade, const DetChunk *chunks,
+    Window window, float norm)
 {
-  const DetChunk *chunk = cascade.chunks + (uint32_t) index;
+  LaneNode nodes[COUNT];
   int sum = 0;
-  auto leaves = [&] (const LaneNode &own) {
-    sum += own.gain (cascade, *chunk, window, norm);
-    if (own.head.on_pass != DET_STAGE_GOES_ON) {
-      margin = own.head.start + warp_sum (sum);
-      sum = 0;
-      if (margin < 0)
-        return true;
-      if (own.head.on_pass < 0 || own.head.on_pass == end) {
-        index = own.head.on_pass;
-        return true;
-      }
-    }
-    index++;
-    chunk++;
-    return false;
-  };
 
-  /* Two chunks take turns, so that neither is copied. */
-  for (LaneNode even (cascade, chunk);;) {
-    const LaneNode odd (cascade, chunk + 1);
+#pragma unroll
+  for (int i = 0; i < COUNT; i++)
+    nodes[i].load (cascade, chunks[i]);
+#pragma unroll
+  for (LaneNode &node : nodes)
+    node.read_terms (window);
+#pragma unroll
+  for (const LaneNode &node : nodes)
+    sum += node.gain (cascade, node.plain_goes_left (norm));
+  return sum;
+}
 
-    if (leaves (even))
-      return index;
-    even = LaneNode (cascade, chunk + 1);
-    if (leaves (odd))
-      return index;
+__device__ inline bool
+warp_passes (
+    const DetDeviceCascade &cascade, int index, Window window, float norm)
+{
+  const DetChunkedStage stage = fetch (&cascade.chunked_stages[index]);
+  const DetChunk *chunk = cascade.chunks + (uint32_t) stage.first;
+  int sum = 0, n_plain = cascade.is_lbp ? 0 : stage.end - stage.first_plain;
+
+#pragma unroll 1
+  for (int i = stage.first; i < stage.first_plain; i++, chunk++) {
+    LaneNode node;
+
+    node.load (cascade, *chunk);
+    sum += node.gain (cascade,
+        cascade.is_lbp ? node.lbp_goes_left (*chunk, window)
+                       : node.haar_goes_left (*chunk, window, norm));
   }
+#pragma unroll 1
+  for (; n_plain >= 2; n_plain -= 2, chunk += 2)
+    sum += plain_gains<2> (cascade, chunk, window, norm);
+  if (n_plain > 0)
+    sum += plain_gains<1> (cascade, chunk, window, norm);
+
+  int margin = stage.start + warp_sum (sum);
+
+  return margin >= 0 ||
+      (is_in_doubt (cascade, margin) &&
+          passes_exactly (cascade, index, window, norm));
 }
 
 /* Whether a window that has passed @done queued stages is a hit. Those that
@@ -216,32 +223,21 @@ __device__ inline bool
 warp_accepts (
     const DetDeviceCascade &cascade, int done, Window window, float norm)
 {
-  int rest = stage_after (cascade, done), n_exact = count_exact (cascade, done);
-  int end = DET_STAGE_ACCEPT;
+  int stage = stage_after (cascade, done);
 
-  rest = rest < 0 ? rest : cascade.first_chunks[rest];
-  for (int index = rest; index != DET_STAGE_REJECT;) {
-    if (index == end) {
-      if (n_exact == done)
-        return true;
-      index = cascade.first_chunks[n_exact];
-      end = rest;
-      n_exact = done;
-    }
+  while (stage >= 0) {
+    int on_pass = __ldg (&cascade.stages[stage].on_pass),
+        on_fail = cascade.branches ? __ldg (&cascade.stages[stage].on_fail)
+                                   : DET_STAGE_REJECT;
 
-    int margin;
-
-    index = walk_chunks (cascade, index, end, window, norm, margin);
-    if (margin >= 0)
-      continue;
-
-    const DetChunk &last = cascade.chunks[index];
-
-    if (is_in_doubt (cascade, margin) &&
-        passes_exactly (cascade, last.stage, window, norm))
-      index = last.head.on_pass;
-    else
-      index = cascade.branches ? last.on_fail : DET_STAGE_REJECT;
+    stage = warp_passes (cascade, stage, window, norm) ? on_pass : on_fail;
   }
-  return false;
+  if (stage == DET_STAGE_REJECT)
+    return false;
+#pragma unroll 1
+  for (stage = count_exact (cascade, done); stage < done; stage++) {
+    if (!warp_passes (cascade, stage, window, norm))
+      return false;
+  }
+  return true;
 }

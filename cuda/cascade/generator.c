@@ -3,22 +3,15 @@
 #include "cuda/cascade/stage-sums.h"
 
 static void
-insert_stages (GString *kernel, const gchar *marker, DetStageWriter writer,
-    gint first, gint end)
+insert_stage (GString *kernel, DetStageWriter writer, gint stage)
 {
   g_autoptr (GString) text = writer.ptx.text = g_string_new (NULL);
 
-  for (gint stage = first; stage < end; stage++)
-    g_string_append_printf (text,
-        "setp.eq.s32 left0, stage, %d;\n@left0 bra.uni STAGE%d;\n", stage,
-        stage);
-  for (gint stage = first; stage < end; stage++) {
-    g_string_append_printf (text, "bra.uni END;\nSTAGE%d:\n", stage);
-    det_write_stage (&writer, stage);
-  }
+  det_write_stage (&writer, stage);
 
+  g_autofree gchar *marker = g_strdup_printf (DET_PTX_STAGE ("%d"), stage);
   g_autofree gchar *code = g_strdup_printf (
-      ".reg .pred left<2>, p<%d>;\n.reg .b32 steep<2>, v<%d>;\n%sEND:\n",
+      ".reg .pred left<2>, p<%d>;\n.reg .b32 steep<2>, v<%d>;\n%s",
       writer.n_predicates + 1, writer.ptx.n_values + 1, text->str);
   g_string_replace (kernel, marker, code, 0);
 }
@@ -63,7 +56,7 @@ det_generate_kernel (gint compute_major, const DetCascadeArguments *constants,
   insert_constant (kernel, DET_PTX_CONSTANT (member), constants->member);
   DET_PTX_CONSTANTS (INSERT)
 
-  insert_stages (kernel, DET_PTX_FIRST_STAGE, writer, 0, 1);
-  insert_stages (kernel, DET_PTX_LATER_STAGES, writer, 1, n_stages);
+  for (gint stage = 0; stage < n_stages; stage++)
+    insert_stage (kernel, writer, stage);
   return g_string_free (kernel, FALSE);
 }

@@ -25,7 +25,8 @@ class Strip
 public:
   __device__
   Strip (const TilePixels &pixels, int index)
-      : stride (pixels.stride), width (pixels.width)
+      : stride (pixels.stride), width (pixels.width),
+        last_row (pixels.height - 1)
   {
     int lead = (uintptr_t) pixels.data % 4;
 
@@ -44,6 +45,13 @@ public:
   {
     return __ldg ((const uint32_t *) ((const char *) top +
         (uint64_t) (uint32_t) y * (uint32_t) stride));
+  }
+
+  /* Of the row @y and the next. The last row stands for those below it. */
+  __device__ uint2
+  two_words (int y) const
+  {
+    return { word (min (y, last_row)), word (min (y + 1, last_row)) };
   }
 
   __device__ int
@@ -67,15 +75,13 @@ public:
 
 private:
   const uint32_t *top;
-  int stride, width, left;
+  int stride, width, last_row, left;
 };
 
 /* Running sums of a strip's columns, and where they are stored next. */
 class ColumnSums
 {
 public:
-  uint32_t sums[4] = {};
-
   __device__
   ColumnSums (const Strip &strip, uint32_t *row)
       : strip (strip)
@@ -85,14 +91,16 @@ public:
       places[i] = strip.place (row, i);
   }
 
+  /* Adds a row, or takes it off. */
+  template <int SIGN>
   __device__ void
-  add_row (int y)
+  add (uint32_t word)
   {
-    uint32_t word = strip.word (y);
-
 #pragma unroll
     for (int i = 0; i < 4; i++)
-      sums[i] = __dp4a (word, 1u << 8 * strip.byte_of (i), sums[i]);
+      asm("dp4a.u32.s32 %0, %1, %2, %0;"
+          : "+r"(sums[i])
+          : "r"(word), "r"((uint32_t) (uint8_t) SIGN << 8 * strip.byte_of (i)));
   }
 
   /* Adds twice the squares of two rows, or takes them off. */
@@ -130,89 +138,124 @@ public:
 
 private:
   const Strip &strip;
+  uint32_t sums[4] = {};
   uint32_t *places[4];
 };
 
-/* Sums down the columns. Each team of warps takes a band of rows, so that few
- * loads wait for each other: it adds up its band, learns the sums of the bands
- * above, and goes through it again.
- *
- * For Haar, half of the teams sum squares instead. Those are needed over one
- * height only, so a sliding sum gives them in a third of the memory that their
+/* Has @use take what @load gives for 0 to @count - 1, which is asked for AHEAD
+ * turns earlier. So @load must stay in bounds beyond that. */
+template <int AHEAD, typename Load, typename Use>
+__device__ inline void
+read_ahead (int count, Load load, Use use)
+{
+  decltype (load (0)) loaded[AHEAD];
+  int first = 0;
+
+#pragma unroll
+  for (int i = 0; i < AHEAD; i++)
+    loaded[i] = load (i);
+#pragma unroll 1
+  for (; first + AHEAD < count; first += AHEAD) {
+#pragma unroll
+    for (int i = 0; i < AHEAD; i++) {
+      use (loaded[i]);
+      loaded[i] = load (first + AHEAD + i);
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < AHEAD && first + i < count; i++)
+    use (loaded[i]);
+}
+
+/* The columns' sums start from 0 in the middle row. So one warp can go down
+ * from there and one up, and neither needs the other's total. */
+template <int DIRECTION>
+__device__ inline void
+sum_half_of_columns (
+    uint32_t *memory, const DetTileShape &shape, const Strip &strip, int height)
+{
+  int middle = height / 4;
+  ColumnSums columns (strip, memory + middle * shape.pitch);
+
+  if (DIRECTION > 0)
+    columns.store (0);
+  read_ahead<8> (
+      DIRECTION > 0 ? height / 2 - middle : middle,
+      [&] (int i) {
+        int y = 2 * (middle + DIRECTION * i);
+
+        return DIRECTION > 0
+            ? strip.two_words (y)
+            : uint2{ strip.word (max (y - 1, 0)), strip.word (max (y - 2, 0)) };
+      },
+      [&] (uint2 rows) {
+        columns.add<DIRECTION> (rows.x);
+        columns.store (shape.odd_rows - (DIRECTION < 0 ? shape.pitch : 0));
+        columns.add<DIRECTION> (rows.y);
+        columns.move (DIRECTION * shape.pitch);
+        columns.store (0);
+      });
+  if (DIRECTION > 0 && height % 2 != 0) {
+    columns.add<1> (strip.word (height - 1));
+    columns.store (shape.odd_rows);
+  }
+}
+
+/* For the rows of windows from @first to @end. Squares are needed over one
+ * @height only, so a sliding sum gives them in a third of the memory that their
  * integral would take. */
 __device__ inline void
-sum_down_columns (uint32_t *memory, const DetTileShape &shape,
+sum_squares_in_columns (uint32_t *memory, const DetTileShape &shape,
+    const Strip &strip, int height, int first, int end)
+{
+  ColumnSums columns (strip, memory + shape.norms + first * shape.pitch);
+  int top = 2 * first + 1, bottom = top + height;
+
+  read_ahead<11> (
+      height / 2, [&] (int i) { return strip.two_words (top + 2 * i); },
+      [&] (uint2 rows) { columns.add_squares<1> (rows.x, rows.y); });
+  if (height % 2 != 0)
+    columns.add_squares<1> (strip.word (bottom - 1), 0);
+  columns.store (0, 1);
+
+  read_ahead<4> (
+      end - first - 1,
+      [&] (int i) {
+        uint2 coming = strip.two_words (bottom + 2 * i),
+              going = strip.two_words (top + 2 * i);
+
+        return uint4{ coming.x, coming.y, going.x, going.y };
+      },
+      [&] (uint4 rows) {
+        columns.add_squares<1> (rows.x, rows.y);
+        columns.add_squares<-1> (rows.z, rows.w);
+        columns.move (shape.pitch);
+        columns.store (0, 1);
+      });
+}
+
+/* Ends with a barrier. More warps would be no faster, as each that sums squares
+ * must start with a whole window's. */
+__device__ inline void
+sum_along_columns (uint32_t *memory, const DetTileShape &shape,
     const DetDeviceCascade &cascade, const TilePixels &pixels)
 {
-  int team_size =
-      det_divide_up (shape.width + cascade.window.width + 2, 4 * DET_WARP) *
-      DET_WARP;
-  int n_teams = shape.threads / team_size,
-      n_bands = cascade.is_lbp ? n_teams : (n_teams + 1) / 2;
-  int team = threadIdx.x / team_size, inner_height = cascade.window.height - 2;
-  bool does_squares = team >= n_bands;
-  const Strip strip (pixels, threadIdx.x % team_size);
-  uint4 *totals = (uint4 *) (memory + shape.queues) + threadIdx.x % team_size;
+  /* A task takes up to two warps side by side, or in a wide tile four. */
+  bool is_wide = shape.width + cascade.window.width + 2 > 2 * 4 * DET_WARP;
+  int n_bands = is_wide ? 2 : 4, warp = warp_index ();
+  int task = warp & (2 * n_bands - 1), across = warp >> (is_wide ? 2 : 3);
+  int in_band = (pixels.window_rows + n_bands - 1) >> (is_wide ? 1 : 2);
+  int first = task * in_band, end = min (first + in_band, pixels.window_rows);
+  const Strip strip (pixels, across * DET_WARP + threadIdx.x % DET_WARP);
 
-  /* Rows are counted in pairs, as are those of windows. */
-  int n_pairs = does_squares ? pixels.window_rows : pixels.height / 2;
-  int in_band = det_divide_up (
-      n_pairs, does_squares ? max (n_teams - n_bands, 1) : n_bands);
-  int first = min ((does_squares ? team - n_bands : team) * in_band, n_pairs);
-  int end = min (first + in_band, n_pairs);
-  bool is_busy = strip.exists () && first < end && team < n_teams;
-  ColumnSums columns (
-      strip, memory + (does_squares ? shape.norms : 0) + first * shape.pitch);
-
-  if (is_busy && does_squares) {
-#pragma unroll 6
-    for (int y = 1; y <= inner_height; y += 2)
-      columns.add_squares<1> (strip.word (2 * first + y),
-          y < inner_height ? strip.word (2 * first + y + 1) : 0);
-  } else if (is_busy) {
-#pragma unroll 8
-    for (int y = 2 * first; y < 2 * end; y++)
-      columns.add_row (y);
-    totals[team * team_size] = { columns.sums[0], columns.sums[1],
-      columns.sums[2], columns.sums[3] };
-  }
-  __syncthreads ();
-
-  if (is_busy && does_squares) {
-    columns.store (0, 1);
-#pragma unroll 2
-    for (int y = 2 * first + 1; y < 2 * end - 1; y += 2) {
-      columns.add_squares<1> (
-          strip.word (y + inner_height), strip.word (y + inner_height + 1));
-      columns.add_squares<-1> (strip.word (y), strip.word (y + 1));
-      columns.move (shape.pitch);
-      columns.store (0, 1);
-    }
-  } else if (is_busy) {
-    uint4 above = {};
-
-#pragma unroll 4
-    for (int i = 0; i < team; i++) {
-      uint4 band = totals[i * team_size];
-
-      above = { above.x + band.x, above.y + band.y, above.z + band.z,
-        above.w + band.w };
-    }
-    memcpy (columns.sums, &above, sizeof above);
-    if (team == 0)
-      columns.store (0);
-#pragma unroll 3
-    for (int y = 2 * first; y < 2 * end; y += 2) {
-      columns.add_row (y);
-      columns.store (shape.odd_rows);
-      columns.add_row (y + 1);
-      columns.move (shape.pitch);
-      columns.store (0);
-    }
-    if (2 * end + 1 == pixels.height) {
-      columns.add_row (2 * end);
-      columns.store (shape.odd_rows);
-    }
+  if (strip.exists ()) {
+    if (task == n_bands)
+      sum_half_of_columns<1> (memory, shape, strip, pixels.height);
+    else if (task == n_bands + 1)
+      sum_half_of_columns<-1> (memory, shape, strip, pixels.height);
+    else if (!cascade.is_lbp && first < end)
+      sum_squares_in_columns (
+          memory, shape, strip, cascade.window.height - 2, first, end);
   }
   __syncthreads ();
 }
@@ -247,7 +290,7 @@ sum_along_diagonals (
 {
   int last = pixels.width + pixels.step;
 
-  for (int start = threadIdx.x; start <= last; start += shape.threads) {
+  for (int start = threadIdx.x; start <= last; start += DET_TILE_THREADS) {
     uint32_t sum = 0;
 
 #pragma unroll 4
@@ -271,10 +314,10 @@ __device__ inline void
 build_integrals (uint32_t *memory, const DetTileShape &shape,
     const DetDeviceCascade &cascade, const TilePixels &pixels)
 {
-  sum_down_columns (memory, shape, cascade, pixels);
+  sum_along_columns (memory, shape, cascade, pixels);
 
   for (int row = threadIdx.x * shape.pitch; row < shape.tilted;
-       row += shape.threads * shape.pitch) {
+       row += DET_TILE_THREADS * shape.pitch) {
     uint32_t next_weight = row < shape.norms ? 1 << 16 : 0;
 
     if (pixels.step == 1)

@@ -11,7 +11,7 @@
 #define KERNEL_NAME "scan_tiles"
 
 /* On average; with fewer, the finals are faster than the queues. */
-#define LEAST_BUSY_LANES 6
+#define LEAST_BUSY_LANES 8
 
 /* The lock also guards the reference counts. */
 static GList *programs;
@@ -42,14 +42,14 @@ upload_tables (DetCudaProgram *self, const DetChunks *chunks,
   if (chunks &&
       (!det_cuda_buffer_upload (&tables[2], chunks->chunks->data,
            chunks->chunks->len * sizeof (DetChunk), stream, error) ||
-          !det_cuda_buffer_upload (&tables[3], chunks->first_chunks,
-              cascade->n_stages * sizeof *chunks->first_chunks, stream, error)))
+          !det_cuda_buffer_upload (&tables[3], chunks->stages,
+              cascade->n_stages * sizeof *chunks->stages, stream, error)))
     return FALSE;
 
   self->cascade.stages = tables[0].data;
   self->cascade.nodes = tables[1].data;
   self->cascade.chunks = tables[2].data;
-  self->cascade.first_chunks = tables[3].data;
+  self->cascade.chunked_stages = tables[3].data;
   return TRUE;
 }
 
@@ -59,7 +59,7 @@ allow_shared_memory (DetCudaProgram *self, CUfunction kernel, GError **error)
 {
   return DET_CU (error, cuFuncSetAttribute, kernel,
       CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-      DET_CUDA_DEVICE (self->device)->shared_per_block - DET_TILE_STATIC_BYTES);
+      DET_CUDA_DEVICE (self->device)->shared_per_block);
 }
 
 static gboolean

@@ -26,7 +26,8 @@ det_count_stages_to_generate (const DetCascade *cascade)
   gint budget = cascade->is_lbp ? GENERATED_LBP_NODES : GENERATED_HAAR_NODES;
   gint chained = det_count_chained_stages (cascade), n = 0;
 
-  while (n < chained && (budget -= cascade->stages[n].n_nodes) >= 0)
+  while (n < MIN (chained, DET_MAX_GENERATED_STAGES) &&
+      (budget -= cascade->stages[n].n_nodes) >= 0)
     n++;
   return n;
 }

@@ -231,7 +231,6 @@ det_write_stage (DetStageWriter *writer, gint index)
     g_array_append_val (roots, root);
 
   writer->margin = det_margin_of_stage (writer->cascade, index);
-  writer->ptx.n_kept = 0;
   if (det_stage_is_sieve (writer->device_cascade, index))
     write_sieve_stage (writer, stage, roots);
   else

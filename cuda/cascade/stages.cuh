@@ -6,24 +6,6 @@
 
 #include "cuda/cascade/windows.cuh"
 
-/* Where a model's generated stages are inserted. Without them the margins stay
- * in doubt, and the kernel goes on to read its tables. */
-#define RUN_GENERATED(marker, margins, stage, address, step_bytes, norms) \
-  asm volatile( \
-      "{\n.reg .b32 stage, window<3>, margin<2>;\n" \
-      ".reg .f32 norm<2>;\nmov.b32 stage, %2;\n" \
-      "mov.b32 window0, %3;\nadd.s32 window1, window0, %4;\n" \
-      "add.s32 window2, window1, %4;\n" \
-      "mov.f32 norm0, %5;\nmov.f32 norm1, %6;\n" \
-      "mov.b32 margin0, -1;\nmov.b32 margin1, -1;\n" marker \
-      "\nmov.b32 %0, margin0;\nmov.b32 %1, margin1;\n}" \
-      : "=r"(margins.x), "=r"(margins.y) \
-      : "r"(stage), "r"(address), "r"(step_bytes), "f"(norms.x), "f"(norms.y) \
-      : "memory")
-
-/* A set of the two windows of a pair. */
-constexpr int FIRST = 1, SECOND = 2;
-
 /* Out of line, to keep its registers and its code off the fast paths. */
 static __device__ __noinline__ bool
 passes_exactly (const DetCascadeStage *stage, const DetPlacedNode *nodes,
@@ -46,30 +28,41 @@ is_in_doubt (const DetDeviceCascade &cascade, int margin)
   return (uint32_t) margin >= (uint32_t) -cascade.doubt;
 }
 
-/* Which of the @alive windows of a pair pass a stage. */
-template <bool IS_FIRST_STAGE>
-__device__ inline int
-pair_passes (const DetDeviceCascade &cascade, int stage, Window window,
-    float2 norms, int alive)
+/* Gives a negative number for each window of a pair that fails a stage. It
+ * means nothing for one that is not alive. GENERATED is @stage, if that can
+ * have code of its own. Without such code the margins stay in doubt, and the
+ * tables decide. */
+template <int GENERATED>
+__device__ inline int2
+pair_margins (const DetDeviceCascade &cascade, int stage, Window window,
+    float2 norms, bool first_is_alive, bool second_is_alive)
 {
   uint32_t address = __cvta_generic_to_shared (window.words);
   int step_bytes = window.step * sizeof *window.words;
   int2 margins;
 
-  if constexpr (IS_FIRST_STAGE)
-    RUN_GENERATED (
-        DET_PTX_FIRST_STAGE, margins, stage, address, step_bytes, norms);
-  else
-    RUN_GENERATED (
-        DET_PTX_LATER_STAGES, margins, stage, address, step_bytes, norms);
+  /* clang-format off */
+  asm volatile ("{\n.reg .b32 window<3>, margin<2>;\n.reg .f32 norm<2>;\n"
+      "mov.b32 window0, %2;\nadd.s32 window1, window0, %3;\n"
+      "add.s32 window2, window1, %3;\n"
+      "mov.f32 norm0, %4;\nmov.f32 norm1, %5;\n"
+      "mov.b32 margin0, -1;\nmov.b32 margin1, -1;\n"
+      DET_PTX_STAGE ("%6")
+      "\nmov.b32 %0, margin0;\nmov.b32 %1, margin1;\n}"
+      : "=r" (margins.x), "=r" (margins.y)
+      : "r" (address), "r" (step_bytes), "f" (norms.x), "f" (norms.y),
+        "n" (GENERATED)
+      : "memory");
+  /* clang-format on */
+
+  auto decide = [&] (bool is_alive, Window own, float norm) {
+    return is_alive && passes_exactly (cascade, stage, own, norm) ? 0 : -1;
+  };
 
   if (is_in_doubt (cascade, margins.x) || is_in_doubt (cascade, margins.y))
-    return (alive & FIRST && passes_exactly (cascade, stage, window, norms.x)) *
-        FIRST +
-        (alive & SECOND &&
-            passes_exactly (cascade, stage, window.next (), norms.y)) *
-        SECOND;
-  return alive & ((margins.x >= 0) * FIRST + (margins.y >= 0) * SECOND);
+    return { decide (first_is_alive, window, norms.x),
+      decide (second_is_alive, window.next (), norms.y) };
+  return margins;
 }
 
 /* Where a window goes once it has passed @done queued stages. */

@@ -15,26 +15,22 @@
 #include "cuda/cascade/integrals.cuh"
 
 /* A queue entry is a pair's offset in bytes, plus its set of live windows. */
-constexpr int BOTH = FIRST | SECOND;
+constexpr int FIRST = 1, SECOND = 2, BOTH = FIRST | SECOND;
 
-struct TileCounts {
-  /* How many pairs of each bank wait for a stage. The counts of three stages
-   * take turns: one is read, one filled, and one cleared. */
-  int waiting[3][DET_WARP];
-  int next_ticket;
+constexpr int WARPS = DET_TILE_THREADS / DET_WARP;
+
+/* Something about each window of a pair. */
+struct Both {
+  bool first, second;
 };
-
-static_assert (sizeof (TileCounts) <= DET_TILE_STATIC_BYTES);
 
 template <bool IS_SHARED> class Tile
 {
 public:
   __device__
-  Tile (const DetCascadeArguments &args, int index, uint32_t *memory,
-      TileCounts &counts)
+  Tile (const DetCascadeArguments &args, int index, uint32_t *memory)
       : args (args), cascade (args.cascade), shape (args.shape),
-        memory (memory), counts (counts), lane (threadIdx.x % DET_WARP),
-        warp (threadIdx.x / DET_WARP), warps (args.shape.threads / DET_WARP),
+        memory (memory), lane (threadIdx.x % DET_WARP), warp (warp_index ()),
         start (args.tiles[index]), step (start.step)
   {
   }
@@ -49,8 +45,8 @@ public:
             { (own.left + own.width - 1) / step,
                 (own.top + 2 * (own.rows - 1)) / step }))
       return;
-    if (threadIdx.x < sizeof counts / sizeof (int))
-      ((int *) &counts)[threadIdx.x] = 0;
+    if (threadIdx.x < sizeof (DetTileCounts) / sizeof *memory)
+      memory[shape.counts + threadIdx.x] = 0;
 
     build_integrals (memory, shape, cascade,
         { own.pixels, own.stride, own.width - 1 + cascade.window.width,
@@ -61,9 +57,9 @@ public:
       run_first_stage<2> (own);
     __syncthreads ();
 
-    int done = min (cascade.n_queued, 1), turn = 0;
-    while (done < cascade.n_queued && run_queued_stage (done, turn))
-      done++, turn++;
+    constexpr int FIRST_QUEUED = IS_SHARED ? 1 : DET_MAX_GENERATED_STAGES;
+    int done = min (run_queued_stages<FIRST_QUEUED> (1), cascade.n_queued);
+    int turn = max (done - 1, 0);
 
     if (IS_SHARED && cascade.chunks)
       finish_by_warps (done, turn);
@@ -76,8 +72,7 @@ private:
   const DetDeviceCascade &cascade;
   const DetTileShape &shape;
   uint32_t *const memory;
-  TileCounts &counts;
-  const int lane, warp, warps;
+  const int lane, warp;
   const DetTileStart &start;
   const int step;
 
@@ -87,12 +82,30 @@ private:
     return args.jobs[start.job];
   }
 
+  __device__ DetTileCounts &
+  counts () const
+  {
+    return *(DetTileCounts *) (memory + shape.counts);
+  }
+
+  __device__ int &
+  waiting (int turn, int bank) const
+  {
+    return counts ().waiting[turn & 3][bank];
+  }
+
   /* The queues of two stages in turn are the halves of the same words. */
   __device__ uint16_t &
   queued (int turn, int place, int bank) const
   {
     return ((uint16_t *) (memory + shape.queues + place * DET_WARP +
         bank))[turn & 1];
+  }
+
+  __device__ void
+  enqueue (int turn, int bank, int entry) const
+  {
+    queued (turn, atomicAdd (&waiting (turn, bank), 1), bank) = entry;
   }
 
   __device__ Window
@@ -108,19 +121,10 @@ private:
     return cascade.is_lbp ? 1 : __uint_as_float (window.words[shape.norms]);
   }
 
-  __device__ int
-  due_windows (int alive, int column, int row) const
-  {
-    return (alive & FIRST && is_due (args.due, job ().due, column, row)) *
-        FIRST +
-        (alive & SECOND && is_due (args.due, job ().due, column + 1, row)) *
-        SECOND;
-  }
-
-  /* Returns those of the @alive windows that are not flat. Their norms
-   * overwrite sums of squares that are no longer needed. */
-  __device__ int
-  store_norms (Window window, int alive, float2 &norms)
+  /* Also takes flat windows out of @alive. The norms overwrite sums of squares
+   * that are no longer needed. */
+  __device__ float2
+  store_norms (Window window, Both &alive)
   {
     int right = cascade.window.width - 1, bottom = cascade.window.height - 1;
     int upper = row_offset (shape, 1), lower = row_offset (shape, bottom);
@@ -139,30 +143,31 @@ private:
         ? sums.x + (int16_t) (sums.y - sums.x)
         : plain_value (sums.y, inner_sum (2));
 
-    norms = { norm_in_float (area, sums.x, squares.x),
+    float2 norms = { norm_in_float (area, sums.x, squares.x),
       norm_in_float (area, sums.y, squares.y) };
-    if (alive && (norms.x < 0 || norms.y < 0))
+    if ((alive.first && norms.x < 0) || (alive.second && norms.y < 0))
       norms = { norm_in_double (area, sums.x, squares.x),
         norm_in_double (area, sums.y, squares.y) };
     __syncwarp ();
     *first = __float_as_uint (norms.x);
     *second = __float_as_uint (norms.y);
-    return alive & ((norms.x != 0) * FIRST + (norms.y != 0) * SECOND);
+    alive.first &= norms.x != 0;
+    alive.second &= norms.y != 0;
+    return norms;
   }
 
   /* OpenCV skips a window after an odd run of failures. Where a run starts out
    * of this warp's sight, the last kernel finds out. Takes the lanes whose
    * first or second window has failed, and those to the left in this row. */
-  __device__ int
-  skipped_windows (
-      uint32_t firsts, uint32_t seconds, uint32_t to_the_left) const
+  static __device__ Both
+  are_skipped (uint32_t firsts, uint32_t seconds, uint32_t to_the_left,
+      bool first_failed)
   {
     uint32_t before_run = ~(firsts & seconds) & to_the_left;
-    bool is_odd = seconds >> (31 - __clz (before_run | 1)) & 1;
+    /* The nearest such lane is the highest bit, so it is in the greater. */
+    uint32_t odd = before_run & seconds, even = before_run & ~seconds;
 
-    if (before_run != 0 && is_odd)
-      return FIRST;
-    return before_run != 0 && (firsts >> lane & 1) ? SECOND : 0;
+    return { odd > even, odd < even && first_failed };
   }
 
   /* Runs on every pair. A warp takes as many rows as it needs to have a pair in
@@ -178,67 +183,100 @@ private:
     uint32_t to_the_left = ((1u << place) - 1) << row_lane;
 
     for (int first_row = warp * ROWS; first_row < rows;
-         first_row += warps * ROWS) {
+         first_row += WARPS * ROWS) {
       int row = first_row + lane / LANES_IN_ROW;
-      uint32_t *map = args.skip_map + own.first_map_word + row * own.map_pitch;
+      int row_width = row < rows ? width : 0;
+      uint32_t *map =
+          args.skip_map + start.first_map_word + row * start.map_pitch;
 
 #pragma unroll 1
       for (int span = 0; span < width; span += DET_WARP, map++) {
         int x = span + place * ROWS, offset = row * shape.pitch + x;
-        int alive =
-            row < rows ? (x < width) * FIRST + (x + STEP < width) * SECOND : 0;
         Window window = { memory + offset, STEP };
-        float2 norms = { 1, 1 };
+        Both alive = { x < row_width, x + STEP < row_width };
 
-        if (args.due)
-          alive = due_windows (
-              alive, (start.left + x) / STEP, (start.top + 2 * row) / STEP);
-        if (!cascade.is_lbp)
-          alive = store_norms (window, alive, norms);
+        if (args.due) {
+          int column = (start.left + x) / STEP,
+              line = (start.top + 2 * row) / STEP;
 
-        int passed = alive && cascade.n_queued > 0
-            ? pair_passes<true> (cascade, 0, window, norms, alive)
-            : alive;
-        uint32_t firsts = __ballot_sync (ALL_LANES, (alive ^ passed) & FIRST),
-                 seconds = __ballot_sync (ALL_LANES, (alive ^ passed) & SECOND);
+          alive = { alive.first && is_due (args.due, job ().due, column, line),
+            alive.second && is_due (args.due, job ().due, column + 1, line) };
+        }
+
+        float2 norms =
+            cascade.is_lbp ? float2{ 1, 1 } : store_norms (window, alive);
+        int2 margins = (alive.first || alive.second) && cascade.n_queued > 0
+            ? pair_margins<0> (
+                  cascade, 0, window, norms, alive.first, alive.second)
+            : int2{ 0, 0 };
+        Both failed = { alive.first && margins.x < 0,
+          alive.second && margins.y < 0 };
+        uint32_t firsts = __ballot_sync (ALL_LANES, failed.first),
+                 seconds = __ballot_sync (ALL_LANES, failed.second);
+        Both skipped = are_skipped (firsts, seconds, to_the_left, failed.first);
 
         if (place == 0 && row < rows)
           *map = (firsts >> row_lane & ROW_OF_LANES) |
               (seconds >> row_lane & ROW_OF_LANES) << 16;
-        passed &= ~skipped_windows (firsts, seconds, to_the_left);
-        if (passed) {
-          int bank = offset & (DET_WARP - 1);
 
-          queued (0, atomicAdd (&counts.waiting[0][bank], 1), bank) =
-              offset * sizeof *memory + passed;
-        }
+        int passed =
+            (alive.first && !failed.first && !skipped.first ? FIRST : 0) |
+            (alive.second && !failed.second && !skipped.second ? SECOND : 0);
+
+        if (passed)
+          enqueue (
+              0, offset & (DET_WARP - 1), offset * sizeof *memory + passed);
       }
     }
   }
 
-  /* Or returns false, in every thread, if the queues no longer pay. */
+  /* Or returns false, in every thread, if the queues end or no longer pay. */
+  template <int GENERATED>
   __device__ bool
-  run_queued_stage (int stage, int turn)
+  run_queued_stage (int stage)
   {
-    int waiting = counts.waiting[turn % 3][lane], longest = warp_max (waiting);
-    int *passed_count = &counts.waiting[(turn + 1) % 3][lane];
-
-    if (warp_sum (waiting) <= cascade.least_lanes * longest)
+    if (stage >= cascade.n_queued)
       return false;
-    if (warp == 0)
-      counts.waiting[(turn + 2) % 3][lane] = 0;
-    for (int place = warp; place < waiting; place += warps) {
+
+    int turn = stage - 1, n_pairs = waiting (turn, lane);
+
+    if (warp_sum (n_pairs) <= cascade.least_lanes * warp_max (n_pairs))
+      return false;
+    if (warp == WARPS - 1)
+      waiting (turn + 2, lane) = 0;
+#pragma unroll 1
+    for (int place = warp; place < n_pairs; place += WARPS) {
       int entry = queued (turn, place, lane);
       Window window = window_of (entry);
-      int passed = pair_passes<false> (cascade, stage, window,
-          { norm_of (window), norm_of (window.next ()) }, entry & BOTH);
+      int2 margins = pair_margins<GENERATED> (cascade, stage, window,
+          { norm_of (window), norm_of (window.next ()) }, entry & FIRST,
+          entry & SECOND);
 
-      if (passed)
-        queued (turn + 1, atomicAdd (passed_count, 1), lane) =
-            (entry & ~BOTH) + passed;
+      /* The margins' signs are the windows that have failed. */
+      entry &= ~__funnelshift_l (margins.x, (uint32_t) margins.y >> 31, 1);
+      if (entry & BOTH)
+        enqueue (turn + 1, lane, entry);
     }
     __syncthreads ();
     return true;
+  }
+
+  /* Returns the first stage that was not run. Each that can be generated has a
+   * loop of its own, in which its turn is a constant. */
+  template <int GENERATED>
+  __device__ int
+  run_queued_stages (int stage)
+  {
+    if constexpr (GENERATED < DET_MAX_GENERATED_STAGES) {
+      return run_queued_stage<GENERATED> (stage)
+          ? run_queued_stages<GENERATED + 1> (stage + 1)
+          : stage;
+    } else {
+#pragma unroll 1
+      while (run_queued_stage<GENERATED> (stage))
+        stage++;
+      return stage;
+    }
   }
 
   __device__ void
@@ -256,7 +294,7 @@ private:
   {
     int first_stage = stage_after (cascade, count_exact (cascade, done));
 
-    for (int i = warp; i < 2 * counts.waiting[turn % 3][lane]; i += warps) {
+    for (int i = warp; i < 2 * waiting (turn, lane); i += WARPS) {
       int entry = queued (turn, i / 2, lane);
       Window window = i % 2 ? window_of (entry).next () : window_of (entry);
 
@@ -271,8 +309,7 @@ private:
   __device__ void
   finish_by_warps (int done, int turn)
   {
-    int waiting = counts.waiting[turn % 3][lane];
-    int tickets_end = warp_prefix_sum (waiting);
+    int tickets_end = warp_prefix_sum (waiting (turn, lane));
     int n_pairs = __shfl_sync (ALL_LANES, tickets_end, DET_WARP - 1);
 
     for (int ticket = warp; ticket < 2 * n_pairs;) {
@@ -288,7 +325,7 @@ private:
       if (lane == 0) {
         if (is_hit)
           report (window);
-        ticket = warps + atomicAdd (&counts.next_ticket, 1);
+        ticket = WARPS + atomicInc (&counts ().next_ticket, UINT_MAX - 1);
       }
       ticket = __shfl_sync (ALL_LANES, ticket, 0);
     }

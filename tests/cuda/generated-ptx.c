@@ -42,8 +42,9 @@ test_assembles (gconstpointer name)
   g_autofree gchar *ptx = generate (name), *path = NULL, *report = NULL;
   gint status;
 
-  g_assert_null (strstr (ptx, "/* generated:"));
-  g_assert_nonnull (strstr (ptx, "STAGE3:"));
+  g_assert_false (g_regex_match_simple ("generated: (?!stage)", ptx, 0, 0));
+  g_assert_null (strstr (ptx, DET_PTX_STAGE ("3")));
+  g_assert_nonnull (strstr (ptx, DET_PTX_STAGE ("4")));
 
   /* Even as the PTX of CUDA 11.0, whichever toolkit has made it. */
   g_autoptr (GRegex) version =
