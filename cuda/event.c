@@ -1,6 +1,6 @@
 /* Being woken by the driver can take as long as a whole scan, 0.25 ms in a
  * virtual machine, and its other ways to wait spin. So a wait that is likely to
- * be short looks between naps, which get briefer towards its expected end. */
+ * be short looks between naps, which get briefer near its expected end. */
 
 #include "cuda/event.h"
 
@@ -8,7 +8,7 @@
 
 /* In microseconds. */
 #define SHORT_WAIT 1200
-#define BUSY_REACH 25 /* so near the expected end, a nap would save nothing */
+#define BRIEFEST_NAP 10
 #define LONGEST_NAP 80 /* a core that rests longer is slow to wake */
 
 gboolean
@@ -35,10 +35,8 @@ nap_and_look (CUevent event, gint64 start, gint expected_wait)
   prctl (PR_SET_TIMERSLACK, 1UL);
   for (gint64 waited = 0; waited < SHORT_WAIT && result == CUDA_ERROR_NOT_READY;
        waited = g_get_monotonic_time () - start) {
-    gint64 distance = ABS (expected_wait - waited);
-
-    if (distance > BUSY_REACH)
-      g_usleep (MIN (distance / 3, LONGEST_NAP));
+    g_usleep (
+        CLAMP (ABS (expected_wait - waited) / 3, BRIEFEST_NAP, LONGEST_NAP));
     result = det_cuda_driver.cuEventQuery (event);
   }
   prctl (PR_SET_TIMERSLACK, (gulong) slack);
