@@ -1,7 +1,6 @@
 #include "engine/window/group.h"
 
 #include "engine/base/box.h"
-#include "engine/window/neighbors.h"
 
 typedef struct {
   gint64 x, y, width, height;

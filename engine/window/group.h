@@ -3,13 +3,8 @@
 
 #pragma once
 
+#include "engine/window/neighbors.h"
 #include "engine/window/window-model.h"
-
-typedef struct {
-  DetBox box;
-  gfloat score; /* the best of its hits */
-  guint neighbors; /* how many hits it stands for */
-} DetGroup;
 
 /* Holds the working memory. */
 typedef struct DetGrouper DetGrouper;

@@ -2,7 +2,15 @@
 
 #pragma once
 
-#include "engine/window/group.h"
+#include <glib.h>
+
+#include "engine/base/plain.h"
+
+typedef struct {
+  DetBox box;
+  gfloat score; /* the best of its hits */
+  guint neighbors; /* how many hits it stands for */
+} DetGroup;
 
 /* Working memory. */
 typedef struct {
