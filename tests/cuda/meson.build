@@ -12,7 +12,8 @@ pair = static_library('pair', 'pair.c', dependencies: searches_dep)
 executable('one-crop', 'one-crop.c', link_with: pair, dependencies: searches_dep)
 programs = {}
 foreach name : ['cascades', 'frames', 'frozen', 'gate', 'hog']
-  programs += {name: executable(name, name + '.c', link_with: pair, dependencies: searches_dep)}
+  programs += {name: executable(name, name + '.c', link_with: pair,
+    dependencies: [searches_dep, cuda_deps])}
 endforeach
 
 foreach name : ['frames', 'frozen', 'gate']
