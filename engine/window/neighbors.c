@@ -2,8 +2,7 @@
 
 #include "engine/base/box.h"
 
-/* Up to so many, piles are faster than rows, though their time can grow with
- * the square. */
+/* Piles are faster than rows, but their time can grow with the square. */
 #define FEW_BOXES 1024
 #define NO_BOX (-1)
 
