@@ -37,9 +37,16 @@ static GstPadProbeReturn
 note_arrival (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   Backlog *self = data;
+  GstBuffer *packet = info->data;
   DET_HOLD (&self->lock);
 
-  self->newest = rtp_time_of (info->data);
+  if (info->type & GST_PAD_PROBE_TYPE_BUFFER_LIST) {
+    guint length = gst_buffer_list_length (info->data);
+
+    packet = length > 0 ? gst_buffer_list_get (info->data, length - 1) : NULL;
+  }
+  if (packet)
+    self->newest = rtp_time_of (packet);
   return GST_PAD_PROBE_OK;
 }
 
@@ -77,24 +84,25 @@ admit_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
 static void
 watch (Backlog *self, GstElement *element, const gchar *pad_name,
-    GstPadProbeCallback callback)
+    GstPadProbeType type, GstPadProbeCallback callback)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (element, pad_name);
 
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, callback, self, NULL);
+  gst_pad_add_probe (pad, type, callback, self, NULL);
 }
 
 void
 backlog_watch_jitter_buffer (Backlog *self, GstElement *jitter_buffer)
 {
-  watch (self, jitter_buffer, "sink", note_arrival);
-  watch (self, jitter_buffer, "src", note_departure);
+  watch (self, jitter_buffer, "sink",
+      GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST, note_arrival);
+  watch (self, jitter_buffer, "src", GST_PAD_PROBE_TYPE_BUFFER, note_departure);
 }
 
 void
 backlog_watch_decoder (Backlog *self, GstElement *decoder)
 {
-  watch (self, decoder, "sink", admit_frame);
+  watch (self, decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, admit_frame);
 }
 
 guint

@@ -99,6 +99,28 @@ test_lost_packets (Fixture *self, gconstpointer data)
   g_assert_false (is_decoded (self, 22, 60, DELTA | AFTER_LOSS));
 }
 
+static GstFlowReturn
+swallow_list (GstPad *pad, GstObject *parent, GstBufferList *list)
+{
+  gst_buffer_list_unref (list);
+  return GST_FLOW_OK;
+}
+
+/* A source may hand over all that it has read at once. */
+static void
+test_packets_in_lists (Fixture *self, gconstpointer data)
+{
+  GstBufferList *list = gst_buffer_list_new ();
+
+  gst_buffer_list_add (list, make_packet (1, 0));
+  gst_buffer_list_add (list, make_packet (40, 0));
+  gst_pad_set_chain_list_function (
+      GST_PAD_PEER (self->jitter_buffer->srcpad), swallow_list);
+  gst_pad_push_list (self->jitter_buffer->srcpad, list);
+  g_assert_cmpuint (
+      self->backlog.newest, ==, (guint32) (FIRST_RTP_TIME + 40 * 9000));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -110,5 +132,7 @@ main (int argc, char **argv)
       test_stalled_network, tear_down);
   g_test_add ("/backlog/lost-packets", Fixture, NULL, set_up, test_lost_packets,
       tear_down);
+  g_test_add ("/backlog/packets-in-lists", Fixture, NULL, set_up,
+      test_packets_in_lists, tear_down);
   return g_test_run ();
 }
