@@ -48,6 +48,8 @@ scan (DetTileScanner *scanner, gconstpointer data, guint worker, GArray *hits)
 
   for (gint row = 0; row < windows->rows; row++)
     set.rows[row] = G_MAXUINT64 >> (DET_TILE_COLUMNS - windows->columns);
+  if (scanner->scan->look)
+    det_keep_due_windows (scanner->scan, windows, set.rows);
   if (self->sieve) {
     DetBox part = det_windows_extent (windows, scanner->model->window);
     DetPlane pixels =
@@ -71,8 +73,8 @@ DetScanner *
 det_cpu_cascade_scanner_new (
     DetDevice *device, DetWindowModel *model, GError **error)
 {
-  static const DetTileScannerOps ops = { sizeof (DetCascadeTile), cut, scan,
-    clear };
+  static const DetTileScannerOps ops = { sizeof (DetCascadeTile),
+    det_patch_pixels, cut, scan, clear };
   CpuCascadeScanner *self =
       det_tile_scanner_new (sizeof *self, &ops, device, model);
   guint workers = self->parent.n_workers;

@@ -21,18 +21,68 @@ det_cover_due_windows (
   }
 }
 
+/* A window's place in its patch. */
+typedef struct {
+  const DetWatchedGrid *grid;
+  gint column, row;
+} Place;
+
+static Place
+place_of (const DetScan *scan, const DetHit *window)
+{
+  guint index = det_plan_find_patch (scan->plan, window);
+  const DetPatch *patch = &g_array_index (scan->plan->patches, DetPatch, index);
+
+  return (Place){ &scan->look->grids[index],
+    (window->x - patch->x) / patch->step_x,
+    (window->y - patch->y) / patch->step_y };
+}
+
+static const guint8 *
+row_of_tiles (const DetScan *scan, Place place)
+{
+  return scan->look->due + det_watched_tile (place.grid, 0, place.row);
+}
+
 gint
 det_count_due_before (const DetScan *scan, const DetHit *hit)
 {
-  guint index = det_plan_find_patch (scan->plan, hit);
-  const DetPatch *patch = &g_array_index (scan->plan->patches, DetPatch, index);
-  const DetWatchedGrid *grid = &scan->look->grids[index];
-  gint column = (hit->x - patch->x) / patch->step_x;
-  const guint8 *due = scan->look->due +
-      det_watched_tile (grid, 0, (hit->y - patch->y) / patch->step_y);
-  gint tile = column / grid->windows.width;
+  Place place = place_of (scan, hit);
+  const guint8 *due = row_of_tiles (scan, place);
+  gint width = place.grid->windows.width, tile = place.column / width;
 
   while (tile > 0 && due[tile - 1])
     tile--;
-  return column - tile * grid->windows.width;
+  return place.column - tile * width;
+}
+
+static guint64
+due_bits_from (const DetScan *scan, Place place, gint n_columns)
+{
+  gint width = place.grid->windows.width;
+  const guint8 *due = row_of_tiles (scan, place) + place.column / width;
+  guint64 bits = 0;
+
+  /* Each tile decides all bits from its own on. */
+  for (gint x = -(place.column % width); x < n_columns; x += width) {
+    guint64 rest = G_MAXUINT64 << MAX (x, 0);
+
+    bits = *due++ ? bits | rest : bits & ~rest;
+  }
+  return bits;
+}
+
+void
+det_keep_due_windows (
+    const DetScan *scan, const DetPatch *windows, guint64 *rows)
+{
+  Place place =
+      place_of (scan, &(DetHit){ windows->level, windows->x, windows->y, 0 });
+  guint64 bits = 0;
+
+  for (gint i = 0; i < windows->rows; i++, place.row++) {
+    if (i == 0 || place.row % place.grid->windows.height == 0)
+      bits = due_bits_from (scan, place, windows->columns);
+    rows[i] &= bits;
+  }
 }

@@ -8,5 +8,10 @@
 void det_cover_due_windows (
     DetCover *cover, const DetScan *scan, DetSize window, GArray *patches);
 
+/* Clears in @rows the bits of the @windows that are not due. Those are a part
+ * of one patch, at most 64 wide. Bit 0 is the leftmost. */
+void det_keep_due_windows (
+    const DetScan *scan, const DetPatch *windows, guint64 *rows);
+
 /* How many windows to the left of @hit are due, without a gap, in its patch. */
 gint det_count_due_before (const DetScan *scan, const DetHit *hit);
