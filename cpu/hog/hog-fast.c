@@ -5,8 +5,12 @@
 #include "cpu/pixels.h"
 #include "engine/base/limits.h"
 
-/* Rows of cells that are resized at once. */
-#define STRIP_CELLS 8
+/* Cells that are resized at once: eight rows of the widest tile. */
+#define STRIP_CELLS 2048
+
+/* As measured with AVX2 and the people model. */
+#define CELL_COST 10
+#define SCORE_COST 7
 
 #define ROUND_UP(value, unit) (((value) + (unit) -1) / (unit) * (unit))
 
@@ -61,6 +65,20 @@ det_hog_fast_scratch_clear (DetHogFastScratch *scratch)
   g_array_unref (scratch->doubts);
 }
 
+gint64
+det_hog_fast_cost (const DetPatch *patch, DetSize window)
+{
+  gint across = (patch->columns - 1) * patch->step_x,
+       down = (patch->rows - 1) * patch->step_y;
+  gint64 cells = (gint64) ROUND_UP (
+                     (across + window.width) / DET_HOG_CELL, DET_HOG_GROUP) *
+      ((down + window.height) / DET_HOG_CELL);
+  gint64 scores = (gint64) ROUND_UP (across / DET_HOG_CELL + 1, DET_HOG_GROUP) *
+      patch->rows;
+
+  return CELL_COST * cells + SCORE_COST * scores;
+}
+
 static gfloat *
 reserve_floats (DetScratch *scratch, gint count)
 {
@@ -76,7 +94,7 @@ begin_sweep (const DetHogFastModel *model, DetHogFastScratch *scratch,
   DetSize step = { windows->step_x / DET_HOG_CELL,
     windows->step_y / DET_HOG_CELL };
   gint span = (windows->columns - 1) * step.width + 1;
-  gint n_scores = ROUND_UP (span, DET_HOG_SCORE_GROUP);
+  gint n_scores = ROUND_UP (span, DET_HOG_GROUP);
   /* An odd number of cache lines spreads a block over the cache's sets. */
   gint pitch = ROUND_UP (n_scores + size.width, 16) | 16;
 
@@ -152,9 +170,10 @@ det_hog_fast_scan (const DetHogFastModel *model, DetHogFastScratch *scratch,
     const DetHogTile *tile)
 {
   Sweep sweep = begin_sweep (model, scratch, tile);
+  gint strip_rows = det_divide_up (STRIP_CELLS, sweep.cells.width);
 
-  for (gint top = 0; top < sweep.cells.height; top += STRIP_CELLS) {
-    gint count = MIN (STRIP_CELLS, sweep.cells.height - top);
+  for (gint top = 0; top < sweep.cells.height; top += strip_rows) {
+    gint count = MIN (strip_rows, sweep.cells.height - top);
     DetPlane strip = det_hog_tile_read (tile,
         (DetBox){ 0, top * DET_HOG_CELL, sweep.cells.width * DET_HOG_CELL,
             count * DET_HOG_CELL },

@@ -34,6 +34,9 @@ void det_hog_fast_model_clear (DetHogFastModel *self);
 void det_hog_fast_scratch_init (DetHogFastScratch *scratch);
 void det_hog_fast_scratch_clear (DetHogFastScratch *scratch);
 
+/* A DetPatchCost. */
+gint64 det_hog_fast_cost (const DetPatch *patch, DetSize window);
+
 /* Adds the certain hits to the tile, and replaces `doubts` with the windows too
  * close to call, row by row. */
 void det_hog_fast_scan (const DetHogFastModel *model,

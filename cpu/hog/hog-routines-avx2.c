@@ -13,8 +13,8 @@
 #define RIMMED (CELL + 2)
 /* Votes past the last bin go to a tenth, later added to the first. */
 #define BIN_PAIRS 5
-/* This many rows of two groups of windows fill the registers. */
-#define MAX_SCORE_ROWS 6
+/* This many sums, each of a group of windows in one row, fill the registers. */
+#define SCORE_SUMS 12
 
 /* The is_ fields are true where their sign bit is set. */
 typedef struct {
@@ -348,10 +348,10 @@ block_row_avx2 (const DetHogBlockRule *rule, const guint8 *pixels, gint stride,
 }
 
 INLINE void
-score_group (const DetHogBlockRow *blocks, gint width, gint first,
-    const DetHogScoreRow *rows, gint n_rows)
+score_groups (const DetHogBlockRow *blocks, gint width, gint first,
+    gint n_groups, const DetHogScoreRow *rows, gint n_rows)
 {
-  __m256 sums[MAX_SCORE_ROWS][2] = { 0 };
+  __m256 sums[SCORE_SUMS][2] = { 0 };
   gsize weight = 0;
 
   for (gint x = 0; x < width; x++) {
@@ -359,7 +359,8 @@ score_group (const DetHogBlockRow *blocks, gint width, gint first,
 
 #pragma GCC unroll 4
     for (gint v = 0; v < DET_HOG_BLOCK_VALUES; v++) {
-      __m256 a = _mm256_loadu_ps (values), b = _mm256_loadu_ps (values + 8);
+      __m256 a = _mm256_loadu_ps (values),
+             b = n_groups > 1 ? _mm256_loadu_ps (values + DET_HOG_GROUP) : a;
 
       UNROLL
       for (gint r = 0; r < n_rows; r++) {
@@ -373,10 +374,31 @@ score_group (const DetHogBlockRow *blocks, gint width, gint first,
     }
   }
   UNROLL
-  for (gint i = 0; i < 2 * n_rows; i++) {
-    gfloat *scores = rows[i / 2].scores + first + i % 2 * 8;
+  for (gint i = 0; i < n_groups * n_rows; i++) {
+    gint row = i / n_groups, group = i % n_groups;
+    gfloat *scores = rows[row].scores + first + group * DET_HOG_GROUP;
 
-    _mm256_storeu_ps (scores, _mm256_loadu_ps (scores) + sums[i / 2][i % 2]);
+    _mm256_storeu_ps (scores, _mm256_loadu_ps (scores) + sums[row][group]);
+  }
+}
+
+INLINE void
+score_in_passes (const DetHogBlockRow *blocks, gint width, gint first_window,
+    gint n_groups, const DetHogScoreRow *rows, gint n_rows)
+{
+  gint most_rows = SCORE_SUMS / n_groups;
+  gint n_passes = (n_rows + most_rows - 1) / most_rows;
+
+  for (gint pass = 0; pass < n_passes; pass++) {
+    gint first = n_rows * pass / n_passes;
+    gint count = n_rows * (pass + 1) / n_passes - first;
+
+    /* Unrolled, so that each call is compiled for a constant number of rows. */
+    UNROLL
+    for (gint fixed = 1; fixed <= most_rows; fixed++)
+      if (count == fixed)
+        score_groups (
+            blocks, width, first_window, n_groups, rows + first, fixed);
   }
 }
 
@@ -384,21 +406,12 @@ static void
 score_rows_avx2 (const DetHogBlockRow *blocks, gint width, gint n_windows,
     const DetHogScoreRow *rows, gint n_rows)
 {
-  gint n_passes = (n_rows + MAX_SCORE_ROWS - 1) / MAX_SCORE_ROWS;
+  gint i = 0;
 
-  for (gint i = 0; i < n_windows; i += DET_HOG_SCORE_GROUP) {
-    for (gint pass = 0; pass < n_passes; pass++) {
-      gint first = n_rows * pass / n_passes;
-      gint count = n_rows * (pass + 1) / n_passes - first;
-
-      /* Unrolled, so that each call is compiled for a constant number of rows.
-       */
-      UNROLL
-      for (gint fixed = 1; fixed <= MAX_SCORE_ROWS; fixed++)
-        if (count == fixed)
-          score_group (blocks, width, i, rows + first, fixed);
-    }
-  }
+  for (; i + 2 * DET_HOG_GROUP <= n_windows; i += 2 * DET_HOG_GROUP)
+    score_in_passes (blocks, width, i, 2, rows, n_rows);
+  if (i < n_windows)
+    score_in_passes (blocks, width, i, 1, rows, n_rows);
 }
 
 const DetHogRoutines det_hog_routines_avx2 = { votes_avx2, block_row_avx2,

@@ -149,21 +149,21 @@ block_row_c (const DetHogBlockRule *rule, const guint8 *pixels, gint stride,
   }
 }
 
-static void
-score_group (const gfloat *values, gint pitch, gint width,
+static inline void
+score_windows (const gfloat *values, gint pitch, gint width, gint n_windows,
     const gfloat *weights, gfloat *scores)
 {
-  gfloat sums[DET_HOG_SCORE_GROUP] = { 0 };
+  gfloat sums[2 * DET_HOG_GROUP] = { 0 };
 
   for (gint x = 0; x < width; x++) {
     for (gint v = 0; v < DET_HOG_BLOCK_VALUES; v++, weights++) {
       /* Unrolled, the sums stay in registers. */
 #pragma GCC unroll 16
-      for (gint i = 0; i < DET_HOG_SCORE_GROUP; i++)
+      for (gint i = 0; i < n_windows; i++)
         sums[i] += *weights * values[v * pitch + x + i];
     }
   }
-  for (gint i = 0; i < DET_HOG_SCORE_GROUP; i++)
+  for (gint i = 0; i < n_windows; i++)
     scores[i] += sums[i];
 }
 
@@ -171,10 +171,15 @@ static void
 score_rows_c (const DetHogBlockRow *blocks, gint width, gint n_windows,
     const DetHogScoreRow *rows, gint n_rows)
 {
-  for (gint i = 0; i < n_windows; i += DET_HOG_SCORE_GROUP)
+  gint i = 0;
+
+  for (; i + 2 * DET_HOG_GROUP <= n_windows; i += 2 * DET_HOG_GROUP)
     for (gint r = 0; r < n_rows; r++)
-      score_group (blocks->values + i, blocks->pitch, width, rows[r].weights,
-          rows[r].scores + i);
+      score_windows (blocks->values + i, blocks->pitch, width,
+          2 * DET_HOG_GROUP, rows[r].weights, rows[r].scores + i);
+  for (gint r = 0; r < n_rows && i < n_windows; r++)
+    score_windows (blocks->values + i, blocks->pitch, width, DET_HOG_GROUP,
+        rows[r].weights, rows[r].scores + i);
 }
 
 const DetHogRoutines det_hog_routines_plain = { votes_c, block_row_c,

@@ -5,9 +5,8 @@
 #include "cpu/cpu.h"
 #include "engine/hog/hog-tables.h"
 
-/* Rows of cells come in groups of this many, and rows of scores in two. */
+/* Rows of cells and of scores come in groups of this many. */
 #define DET_HOG_GROUP 8
-#define DET_HOG_SCORE_GROUP (2 * DET_HOG_GROUP)
 
 /* How many floats `block_row` keeps for each cell. */
 #define DET_HOG_STATE_PER_CELL 196

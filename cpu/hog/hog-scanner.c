@@ -64,9 +64,10 @@ choose_tile_size (
   gint max_columns = MAX (max_width / patch->step_x, 1);
   gint pieces = divide_up (tile_area (patch, window), max_area);
   gint across = MAX (pieces, divide_up (patch->columns, max_columns));
-  gint groups =
-      divide_up (divide_up (patch->columns, across), DET_HOG_SCORE_GROUP);
-  gint columns = MIN (groups * DET_HOG_SCORE_GROUP, max_columns);
+  /* Scores are fastest two groups at a time. */
+  gint pairs =
+      divide_up (divide_up (patch->columns, across), 2 * DET_HOG_GROUP);
+  gint columns = MIN (pairs * 2 * DET_HOG_GROUP, max_columns);
   gint down = MAX (pieces / divide_up (patch->columns, columns), 1);
   gint min_rows = divide_up (window.height, patch->step_y);
 
@@ -175,7 +176,8 @@ DetScanner *
 det_cpu_hog_scanner_new (
     DetDevice *device, DetWindowModel *model, GError **error)
 {
-  static const DetTileScannerOps ops = { sizeof (DetPatch), cut, scan, clear };
+  static const DetTileScannerOps ops = { sizeof (DetPatch), det_hog_fast_cost,
+    cut, scan, clear };
   DetHogRoutines routines = det_hog_routines (DET_CPU_DEVICE (device)->flags);
   CpuHogScanner *self =
       det_tile_scanner_new (sizeof *self, &ops, device, model);

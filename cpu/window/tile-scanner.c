@@ -117,7 +117,7 @@ det_tile_scanner_new (gsize size, const DetTileScannerOps *ops,
   self->levels = det_cpu_levels_new (device);
   self->tiles = g_array_new (FALSE, FALSE, ops->tile_size);
   self->due_plan.patches = g_array_new (FALSE, FALSE, sizeof (DetPatch));
-  self->cover = det_cover_new (model->window);
+  self->cover = det_cover_new (model->window, ops->cost);
   self->hits = g_new (GArray *, self->n_workers);
   for (guint i = 0; i < self->n_workers; i++)
     self->hits[i] = g_array_new (FALSE, FALSE, sizeof (DetHit));

@@ -10,6 +10,7 @@ typedef struct DetTileScanner DetTileScanner;
 
 typedef struct {
   gsize tile_size;
+  DetPatchCost cost;
   /* Fills `tiles`, which is empty, from `plan`. */
   void (*cut) (DetTileScanner *scanner);
   /* Appends the DetHits of one tile. */

@@ -50,8 +50,17 @@ det_tiling_of (
   };
 }
 
+gint64
+det_patch_pixels (const DetPatch *patch, DetSize window)
+{
+  return (gint64) (patch->columns * patch->step_x + window.width +
+             ROW_OVERHEAD) *
+      (patch->rows * patch->step_y + window.height);
+}
+
 struct DetCover {
   DetSize window;
+  DetPatchCost cost;
   DetTiling tiling;
   GArray *wanted; /* guint8 */
   GArray *sums; /* gint: the integral image of that */
@@ -63,11 +72,12 @@ typedef struct {
 } Range;
 
 DetCover *
-det_cover_new (DetSize window)
+det_cover_new (DetSize window, DetPatchCost cost)
 {
   DetCover *self = g_new0 (DetCover, 1);
 
   self->window = window;
+  self->cost = cost;
   self->wanted = g_array_new (FALSE, TRUE, sizeof (guint8));
   self->sums = g_array_new (FALSE, FALSE, sizeof (gint));
   return self;
@@ -132,15 +142,6 @@ patch_of (const DetTiling *tiling, Range range)
   return patch;
 }
 
-/* The pixels that a back end reads for it. */
-static gint64
-cost_of (const DetCover *self, const DetPatch *patch)
-{
-  return (gint64) (patch->columns * patch->step_x + self->window.width +
-             ROW_OVERHEAD) *
-      (patch->rows * patch->step_y + self->window.height);
-}
-
 /* Cuts a trimmed @range in two, at a gap if there is one, and otherwise where
  * the number of wanted tiles changes most from one line to the next. */
 static void
@@ -178,7 +179,7 @@ cover_range (const DetCover *self, Range loose, gint depth, GArray *patches)
 {
   Range range = trim (self, loose), halves[2];
   DetPatch whole = patch_of (&self->tiling, range);
-  gint64 cost = cost_of (self, &whole);
+  gint64 cost = self->cost (&whole, self->window);
   gint n_tiles =
       (range.end[0] - range.first[0]) * (range.end[1] - range.first[1]);
   guint n_patches = patches->len;

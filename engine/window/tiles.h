@@ -37,17 +37,23 @@ det_tile_last (const DetTileAxis *axis, gint tile)
   return axis->origin + axis->pitch * (end - 1);
 }
 
+/* The work of scanning @patch, in any unit. */
+typedef gint64 (*DetPatchCost) (const DetPatch *patch, DetSize window);
+
+/* The pixels that a back end reads for it. */
+gint64 det_patch_pixels (const DetPatch *patch, DetSize window);
+
 /* Holds the working memory. */
 typedef struct DetCover DetCover;
 
-DetCover *det_cover_new (DetSize window);
+DetCover *det_cover_new (DetSize window, DetPatchCost cost);
 void det_cover_free (DetCover *cover);
 
 /* Returns a 0 for each tile, row by row. Set those that are wanted to 1. */
 guint8 *det_cover_begin (DetCover *cover, const DetTiling *tiling);
 
 /* Appends patches that hold each wanted tile once, and others too where that
- * makes for fewer pixels to process. */
+ * costs less. */
 void det_cover_finish (DetCover *cover, GArray *patches);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (DetCover, det_cover_free)

@@ -419,7 +419,7 @@ det_window_detector_new (
   det_plan_init (&self->narrow_plan);
   self->planned_settings = det_window_settings_for_model (self->model);
   self->planned_areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
-  self->cover = det_cover_new (self->model->window);
+  self->cover = det_cover_new (self->model->window, det_patch_pixels);
   self->selected = g_array_new (FALSE, FALSE, sizeof (DetPatch));
 
   self->hits = g_array_new (FALSE, FALSE, sizeof (DetHit));

@@ -167,10 +167,10 @@ test_score_rows (void)
   if (!check_has_simd ())
     return;
 
-  check_score_rows (7, 7 * DET_HOG_SCORE_GROUP, 15, TRUE);
+  check_score_rows (7, 14 * DET_HOG_GROUP, 15, TRUE);
   for (gint n_rows = 1; n_rows <= 20; n_rows++)
     check_score_rows (g_test_rand_int_range (1, 20),
-        g_test_rand_int_range (1, 4) * DET_HOG_SCORE_GROUP, n_rows, FALSE);
+        g_test_rand_int_range (1, 8) * DET_HOG_GROUP, n_rows, FALSE);
 }
 
 int

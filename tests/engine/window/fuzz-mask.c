@@ -15,7 +15,7 @@ select_windows (DetMask *mask)
   DetSize frame = { 160, 120 };
   g_autoptr (GArray) areas = g_array_new (FALSE, FALSE, sizeof (DetBox));
   g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (DetPatch));
-  g_autoptr (DetCover) cover = det_cover_new (model.window);
+  g_autoptr (DetCover) cover = det_cover_new (model.window, det_patch_pixels);
   DetPlan plan;
 
   settings.scale_factor = 2;

@@ -160,7 +160,8 @@ test_random_covers (void)
 
   for (gint round = 0; round < 300; round++) {
     g_auto (PlanCase) c = random_case (rand);
-    g_autoptr (DetCover) cover = det_cover_new (c.model.window);
+    g_autoptr (DetCover) cover =
+        det_cover_new (c.model.window, det_patch_pixels);
     g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (DetPatch));
 
     g_assert_true (build (&c, NULL));
@@ -196,7 +197,7 @@ test_cover_around_a_hole (void)
 {
   g_auto (PlanCase) c =
       case_new (DET_MODEL_CASCADE, (DetSize){ 24, 24 }, (DetSize){ 663, 663 });
-  g_autoptr (DetCover) cover = det_cover_new (c.model.window);
+  g_autoptr (DetCover) cover = det_cover_new (c.model.window, det_patch_pixels);
 
   g_assert_true (build (&c, NULL));
   DetTiling tiling = det_tiling_of (
