@@ -1,7 +1,5 @@
 /* Gray planes, levels and cell means on the GPU against those on the CPU. */
 
-#include "cuda/device.h"
-#include "cuda/memory.h"
 #include "engine/device/frame.h"
 #include "tests/engine/common/pixel-formats.h"
 #include "tests/support/backend.h"
@@ -81,53 +79,6 @@ test_frames (gconstpointer data)
   }
 }
 
-static void
-queue_fill (const DetCudaBuffer *buffer, guint32 word, DetCudaStream *stream)
-{
-  g_assert_true (
-      DET_CU (NULL, cuMemsetD32Async, det_cuda_address (buffer->data), word,
-          buffer->size / sizeof word, stream->handle));
-}
-
-/* From GStreamer 1.24 on, a decoder pushes a picture that it is yet to write.
- */
-static void
-test_unfinished_picture (void)
-{
-  g_autoptr (DetDevice) gpu = test_backend_open ();
-  g_autoptr (DetFrame) frame = det_frame_new (gpu, NULL);
-  G_GNUC_UNUSED g_autoptr (DetCudaScope) scope = det_cuda_enter (gpu, NULL);
-  const DetSize size = { 64, 64 };
-  DetCudaStream producer = { 0 };
-  DetCudaBuffer pixels = { 0 }, other_work = { 0 };
-
-  g_assert_true (det_cuda_stream_init (&producer, NULL));
-  g_assert_true (det_cuda_buffer_reserve (&pixels, DET_MEMORY_DEVICE,
-      (gsize) size.width * size.height, &producer, NULL));
-  g_assert_true (det_cuda_buffer_reserve (
-      &other_work, DET_MEMORY_DEVICE, 64 << 20, &producer, NULL));
-
-  DetPicture picture = det_picture_of_gray (
-      &(DetPlane){ pixels.data, size.width, size.width, size.height },
-      DET_MEMORY_DEVICE);
-
-  picture.cuda_stream = producer.handle;
-  /* In the first round, the frame's allocations may wait for the device. */
-  for (guint value = 1; value <= 3; value++) {
-    for (gint i = 0; i < 100; i++)
-      queue_fill (&other_work, 0, &producer);
-    queue_fill (&pixels, value * 0x01010101, &producer);
-
-    g_autoptr (GByteArray) found = describe (frame, &picture, &size, 1, 8);
-
-    for (guint i = 0; i < found->len; i++)
-      g_assert_cmpuint (found->data[i], ==, value);
-  }
-  det_cuda_stream_clear (&producer);
-  det_cuda_buffer_clear (&pixels);
-  det_cuda_buffer_clear (&other_work);
-}
-
 int
 main (int argc, char **argv)
 {
@@ -141,6 +92,5 @@ main (int argc, char **argv)
   /* Kernels can read pinned memory in place, as they do a decoder's. */
   g_test_add_data_func (
       "/in-place", GINT_TO_POINTER (DET_MEMORY_DEVICE), test_frames);
-  g_test_add_func ("/unfinished", test_unfinished_picture);
   return g_test_run ();
 }

@@ -11,12 +11,12 @@ test('generated-ptx',
 pair = static_library('pair', 'pair.c', dependencies: searches_dep)
 executable('one-crop', 'one-crop.c', link_with: pair, dependencies: searches_dep)
 programs = {}
-foreach name : ['cascades', 'frames', 'frozen', 'gate', 'hog']
+foreach name : ['cascades', 'frames', 'frozen', 'gate', 'hog', 'unfinished']
   programs += {name: executable(name, name + '.c', link_with: pair,
     dependencies: [searches_dep, cuda_deps])}
 endforeach
 
-foreach name : ['frames', 'frozen', 'gate']
+foreach name : ['frames', 'frozen', 'gate', 'unfinished']
   test(name, with_gpu_data, args: programs[name],
     env: backend_envs['cuda'], suite: ['kernels', 'cuda'], timeout: 600)
 endforeach
