@@ -53,7 +53,8 @@ find_changes (CpuWatcher *self, const DetLook *look, GError **error)
   return TRUE;
 }
 
-static void
+/* Returns how many windows are due. */
+static guint
 book_changes (CpuWatcher *self, const DetLook *look, const DetWatchedGrid *grid,
     guint8 *due)
 {
@@ -62,11 +63,12 @@ book_changes (CpuWatcher *self, const DetLook *look, const DetWatchedGrid *grid,
   gint *changes = &g_array_index (self->changes, gint, grid->first_tile);
   gint across = grid->tiles.width, n_tiles = across * grid->tiles.height;
   gint stride = det_look_cells (look).width;
+  guint n_due = 0;
 
   memset (due, grid->previous_tile == DET_NEW_GRID, n_tiles);
   if (grid->previous_tile == DET_NEW_GRID) {
     memset (changes, 0, n_tiles * sizeof *changes);
-    return;
+    return grid->all_windows.width * grid->all_windows.height;
   }
   memcpy (changes, &g_array_index (self->previous, gint, grid->previous_tile),
       n_tiles * sizeof *changes);
@@ -86,8 +88,11 @@ book_changes (CpuWatcher *self, const DetLook *look, const DetWatchedGrid *grid,
 
       due[tile] = det_tile_is_due (grid, latest, changes[tile], look->is_odd);
       changes[tile] = due[tile] ? 0 : changes[tile] + latest;
+      if (due[tile])
+        n_due += det_count_tile_windows (grid, x, y);
     }
   }
+  return n_due;
 }
 
 static gboolean
@@ -103,10 +108,10 @@ watcher_submit (DetWatcher *watcher, DetLook *look, GError **error)
   self->previous = self->changes;
   self->changes = g_array_set_size (spare, look->n_tiles);
   for (gint i = 0; i < look->n_grids; i++)
-    book_changes (self, look, &look->grids[i], due + look->grids[i].first_tile);
+    look->n_due += book_changes (
+        self, look, &look->grids[i], due + look->grids[i].first_tile);
   self->may_have_put_off = look->is_odd && self->any_change;
   look->due = due;
-  look->any_due = memchr (due, 1, look->n_tiles) != NULL;
   return TRUE;
 }
 

@@ -104,9 +104,6 @@ __launch_bounds__ (DET_RESIZE_THREADS)
 {
   __shared__ __align__ (16) DetTap rows[HEIGHT];
 
-  if (args.due && !args.due->any_due)
-    return;
-
   const DetResizeJob job = args.jobs[find_job (
       args.jobs, args.n_jobs, &DetResizeJob::first_block, blockIdx.x)];
   const DetPlane &source = job.source;

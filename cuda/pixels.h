@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "cuda/due-tiles.h"
 #include "cuda/warp.h"
 #include "engine/device/luma.h"
 #include "engine/device/samples.h"
@@ -37,7 +36,6 @@ typedef struct {
 
 typedef struct {
   const DetResizeJob *jobs;
-  const DetDueTiles *due; /* if there are none, nothing is done; or NULL */
   int64_t n_jobs;
 } DetResizeArguments;
 

@@ -84,8 +84,6 @@ __launch_bounds__ (THREADS) mark_changes (const DetWatchArguments args)
 
   if (threadIdx.x == 0 && (total > 0 || args.afresh))
     *args.last_change = args.number;
-  if (threadIdx.x == 0 && blockIdx.x == 0)
-    args.answers[0]->any_due = args.answers[1]->any_due = false;
 }
 
 /* A thread for each tile. */
@@ -93,7 +91,8 @@ extern "C" __global__ void
 __launch_bounds__ (THREADS)
     book_changes (const __grid_constant__ DetWatchArguments args)
 {
-  int index = blockIdx.x * THREADS + threadIdx.x;
+  __shared__ int warp_counts[THREADS / DET_WARP];
+  int index = blockIdx.x * THREADS + threadIdx.x, n_due = 0;
   bool is_due = false;
 
   if (index < args.n_tiles) {
@@ -108,8 +107,21 @@ __launch_bounds__ (THREADS)
     }
     is_due = det_tile_is_due (&grid, latest, earlier, args.is_odd);
     args.changes[index] = is_due ? 0 : earlier + latest;
-    args.answers[0]->due[index] = args.answers[1]->due[index] = is_due;
+    args.due[index] = is_due;
+    if (is_due)
+      n_due = det_count_tile_windows (
+          &grid, tile % grid.tiles.width, tile / grid.tiles.width);
   }
-  if (__syncthreads_or (is_due) && threadIdx.x == 0)
-    args.answers[0]->any_due = args.answers[1]->any_due = true;
+
+  n_due = warp_sum (n_due);
+  if (threadIdx.x % DET_WARP == 0)
+    warp_counts[threadIdx.x / DET_WARP] = n_due;
+  __syncthreads ();
+  n_due = 0;
+  for (int count : warp_counts)
+    n_due += count;
+  if (threadIdx.x == 0)
+    args.host_counts[blockIdx.x] = n_due;
+  if (n_due > 0)
+    args.host_due[index] = is_due;
 }

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "cuda/due-tiles.h"
 #include "cuda/warp.h"
 #include "engine/device/watch-math.h"
 
@@ -25,7 +24,11 @@ typedef struct {
   int32_t n_grids, n_tiles;
   const int32_t *previous_changes;
   int32_t *changes; /* of each tile, since it was last due */
-  DetDueTiles *answers[2]; /* on the device, and on the host */
+  uint8_t *due;
+  /* On the host. For each block of tiles: how many windows are due, and if
+   * there are any, a copy of its part of `due`. */
+  uint32_t *host_counts;
+  uint8_t *host_due;
 } DetWatchArguments;
 
 /* Which windows of a patch are to be scanned. */
@@ -38,23 +41,18 @@ typedef struct {
 
 /* Without @tiles, every window is. */
 __device__ inline bool
-is_due (
-    const DetDueTiles *tiles, const DetDueWindows &windows, int column, int row)
+is_due (const uint8_t *tiles, const DetDueWindows &windows, int column, int row)
 {
   return !tiles ||
-      tiles->due[det_watched_tile (
-          &windows.grid, column, windows.first_row + row)];
+      tiles[det_watched_tile (&windows.grid, column, windows.first_row + row)];
 }
 
 /* Whether any window from @first to @last is, columns and rows of the patch.
  * All threads of a block call this together. */
 __device__ inline bool
-any_is_due (const DetDueTiles *tiles, const DetDueWindows &windows, int2 first,
-    int2 last)
+any_is_due (
+    const uint8_t *tiles, const DetDueWindows &windows, int2 first, int2 last)
 {
-  if (!tiles || !tiles->any_due)
-    return !tiles;
-
   const DetWatchedGrid &grid = windows.grid;
   int left = first.x / grid.windows.width, right = last.x / grid.windows.width;
   int top = (windows.first_row + first.y) / grid.windows.height,
@@ -63,8 +61,8 @@ any_is_due (const DetDueTiles *tiles, const DetDueWindows &windows, int2 first,
   bool found = false;
 
   for (int i = threadIdx.x; i < across * (bottom - top + 1); i += blockDim.x)
-    found |= tiles->due[grid.first_tile +
-        (top + i / across) * grid.tiles.width + left + i % across];
+    found |= tiles[grid.first_tile + (top + i / across) * grid.tiles.width +
+        left + i % across];
   return __syncthreads_or (found);
 }
 

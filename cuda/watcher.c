@@ -2,6 +2,8 @@
 
 #include "cuda/watcher.h"
 
+#include <string.h>
+
 #include "cuda/device.h"
 #include "cuda/frame.h"
 #include "cuda/memory.h"
@@ -19,7 +21,7 @@ typedef struct {
 typedef struct {
   DetLook parent;
   DetCudaTable grids, spans;
-  DetCudaBuffer answer, host_answer;
+  DetCudaBuffer due, host_counts, host_due;
   DetCudaEvent done;
 } CudaLook;
 
@@ -31,10 +33,36 @@ det_cuda_look_order_before (
       ((const CudaLook *) look)->done.handle, 0);
 }
 
-const DetDueTiles *
-det_cuda_look_answer (const DetLook *look)
+const guint8 *
+det_cuda_look_due (const DetLook *look)
 {
-  return ((const CudaLook *) look)->answer.data;
+  return ((const CudaLook *) look)->due.data;
+}
+
+static gsize
+count_blocks (const DetLook *look)
+{
+  return det_divide_up (look->n_tiles, DET_WATCH_THREADS);
+}
+
+gboolean
+det_cuda_look_collect (DetLook *look, GError **error)
+{
+  CudaLook *own = (CudaLook *) look;
+  const guint32 *counts = own->host_counts.data;
+  guint8 *due = own->host_due.data;
+
+  if (look->due)
+    return TRUE;
+  if (!det_cuda_event_wait (&own->done, error))
+    return FALSE;
+  for (gsize i = 0; i < count_blocks (look); i++) {
+    look->n_due += counts[i];
+    if (counts[i] == 0)
+      memset (due + i * DET_WATCH_THREADS, 0, DET_WATCH_THREADS);
+  }
+  look->due = due;
+  return TRUE;
 }
 
 static gboolean
@@ -49,7 +77,6 @@ prepare (CudaWatcher *self, CudaLook *own, GError **error)
 {
   const DetLook *look = &own->parent;
   DetSize cells = det_look_cells (look);
-  gsize answer_size = sizeof (DetDueTiles) + look->n_tiles;
 
   return reserve (self, &self->reference, (gsize) cells.width * cells.height,
              error) &&
@@ -58,9 +85,11 @@ prepare (CudaWatcher *self, CudaLook *own, GError **error)
       reserve (self, &self->last_change, sizeof (guint32), error) &&
       reserve (self, &self->changes[self->n_looks % 2],
           sizeof (gint32) * look->n_tiles, error) &&
-      reserve (self, &own->answer, answer_size, error) &&
-      det_cuda_buffer_reserve (&own->host_answer, DET_MEMORY_PINNED,
-          answer_size, &self->stream, error) &&
+      reserve (self, &own->due, look->n_tiles, error) &&
+      det_cuda_buffer_reserve (&own->host_counts, DET_MEMORY_PINNED,
+          count_blocks (look) * sizeof (guint32), &self->stream, error) &&
+      det_cuda_buffer_reserve (&own->host_due, DET_MEMORY_PINNED,
+          count_blocks (look) * DET_WATCH_THREADS, &self->stream, error) &&
       det_cuda_table_set (&own->grids, look->grids,
           look->n_grids * sizeof *look->grids, &self->stream, error) &&
       det_cuda_table_set (&own->spans, look->spans,
@@ -87,7 +116,9 @@ launch (CudaWatcher *self, CudaLook *own, GError **error)
     .n_tiles = look->n_tiles,
     .previous_changes = self->changes[(self->n_looks + 1) % 2].data,
     .changes = self->changes[self->n_looks % 2].data,
-    .answers = { own->answer.data, own->host_answer.data },
+    .due = own->due.data,
+    .host_counts = own->host_counts.data,
+    .host_due = own->host_due.data,
   };
 
   return det_cuda_launch (&self->stream,
@@ -95,9 +126,8 @@ launch (CudaWatcher *self, CudaLook *own, GError **error)
                  DET_WATCH_THREADS, 0 },
              &arguments, error) &&
       det_cuda_launch (&self->stream,
-          (DetCudaLaunch){ self->book_changes,
-              det_divide_up (look->n_tiles, DET_WATCH_THREADS),
-              DET_WATCH_THREADS, 0 },
+          (DetCudaLaunch){
+              self->book_changes, count_blocks (look), DET_WATCH_THREADS, 0 },
           &arguments, error);
 }
 
@@ -127,14 +157,8 @@ watcher_collect (DetWatcher *watcher, DetLook *look, GError **error)
 {
   g_autoptr (DetCudaScope) scope =
       det_cuda_enter (((CudaWatcher *) watcher)->device, error);
-  CudaLook *own = (CudaLook *) look;
-  const DetDueTiles *answer = own->host_answer.data;
 
-  if (!scope || !det_cuda_event_wait (&own->done, error))
-    return FALSE;
-  look->any_due = answer->any_due != 0;
-  look->due = answer->due;
-  return TRUE;
+  return scope && det_cuda_look_collect (look, error);
 }
 
 static void
@@ -148,8 +172,9 @@ look_free (DetWatcher *watcher, DetLook *look)
     det_cuda_event_wait (&own->done, NULL);
   det_cuda_table_clear (&own->grids);
   det_cuda_table_clear (&own->spans);
-  det_cuda_buffer_clear (&own->answer);
-  det_cuda_buffer_clear (&own->host_answer);
+  det_cuda_buffer_clear (&own->due);
+  det_cuda_buffer_clear (&own->host_counts);
+  det_cuda_buffer_clear (&own->host_due);
   det_cuda_event_clear (&own->done);
   g_free (own);
 }

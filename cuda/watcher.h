@@ -10,5 +10,8 @@
 gboolean det_cuda_look_order_before (
     const DetLook *look, DetCudaStream *stream, GError **error);
 
-/* In device memory. */
-const DetDueTiles *det_cuda_look_answer (const DetLook *look);
+/* A flag for each tile, in device memory. */
+const guint8 *det_cuda_look_due (const DetLook *look);
+
+/* DetWatcherOps.collect, within the device's scope. */
+gboolean det_cuda_look_collect (DetLook *look, GError **error);

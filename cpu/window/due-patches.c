@@ -10,7 +10,7 @@ det_cover_due_windows (
   DetSize frame = { scan->frame->gray.width, scan->frame->gray.height };
 
   g_array_set_size (patches, 0);
-  for (gint i = 0; i < look->n_grids && look->any_due; i++) {
+  for (gint i = 0; i < look->n_grids && look->n_due > 0; i++) {
     const DetWatchedGrid *grid = &look->grids[i];
     DetTiling tiling = det_tiling_of (scan->plan,
         &g_array_index (scan->plan->patches, DetPatch, i), window, frame);

@@ -141,7 +141,7 @@ typedef struct {
   const DetCascadeJob *jobs;
   const DetTileStart *tiles;
   int64_t n_tiles;
-  const DetDueTiles *due; /* or NULL */
+  const uint8_t *due; /* for each watched tile, or NULL */
   uint32_t *skip_map;
   uint32_t *tile_memory; /* for each block, if a tile outgrows shared memory */
   DetHitOutput output;

@@ -65,7 +65,7 @@ typedef struct {
   const DetHogJob *jobs;
   int32_t first_job, n_jobs; /* of this batch */
   int64_t is_last_batch;
-  const DetDueTiles *due; /* or NULL */
+  const uint8_t *due; /* for each watched tile, or NULL */
   float *blocks;
   DetHitOutput output;
 } DetHogArguments;

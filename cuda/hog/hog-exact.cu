@@ -14,7 +14,7 @@ __launch_bounds__ (THREADS)
   int index = (blockIdx.x - job.first_block_tile) * THREADS + threadIdx.x;
   int column = index % job.blocks.width, row = index / job.blocks.width;
 
-  if (row < job.blocks.height && (!args.due || args.due->any_due))
+  if (row < job.blocks.height)
     det_hog_exact_block (&shape, args.pixels, &job.level,
         job.patch.x + column * shape.block_stride.width,
         job.patch.y + row * shape.block_stride.height,

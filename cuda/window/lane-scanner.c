@@ -16,16 +16,11 @@ typedef struct {
   DetCudaBuffer candidates, confirmed;
   guint hit_capacity;
   gboolean list_is_empty; /* as a whole scan leaves it */
+  gboolean is_put_off; /* until the look has told whether anything is due */
   DetCudaSequence sequence;
   DetCudaEvent done;
   DetCudaLane *lane;
 } LaneScan;
-
-static const DetDueTiles *
-due_tiles (const LaneScan *scan)
-{
-  return scan->parent.look ? det_cuda_look_answer (scan->parent.look) : NULL;
-}
 
 static gboolean
 add_resizing (LaneScan *scan, DetCudaResizer *resizer, DetCudaBuffer *atlas,
@@ -37,7 +32,9 @@ add_resizing (LaneScan *scan, DetCudaResizer *resizer, DetCudaBuffer *atlas,
   if (!det_cuda_resizer_prepare (
           resizer, atlas, &scan->lane->stream, &launch, &arguments, error))
     return FALSE;
-  arguments.due = due_tiles (scan);
+  /* The sequence waits for the look, beside which the levels can be made. */
+  if (scan->parent.look)
+    return det_cuda_launch (&scan->lane->stream, launch, &arguments, error);
   det_cuda_sequence_add (&scan->sequence, launch, &arguments, sizeof arguments);
   return TRUE;
 }
@@ -127,6 +124,7 @@ queue_on_lane (DetCudaScanner *self, LaneScan *scan, GError **error)
 
   det_cuda_sequence_begin (&scan->sequence);
   if (!queue_empty_lists (scan, stream, error) ||
+      !det_cuda_frame_order_before (scan->parent.frame, stream, error) ||
       !add_levels (self, scan, error))
     return FALSE;
 
@@ -135,7 +133,7 @@ queue_on_lane (DetCudaScanner *self, LaneScan *scan, GError **error)
     .levels = (DetPlane *) self->levels->data,
     .lane = scan->lane,
     .look = look,
-    .due = due_tiles (scan),
+    .due = look ? det_cuda_look_due (look) : NULL,
     .sequence = &scan->sequence,
     .jobs = &scan->jobs,
     .tiles = &scan->tiles,
@@ -144,9 +142,7 @@ queue_on_lane (DetCudaScanner *self, LaneScan *scan, GError **error)
   };
 
   return self->klass->queue (self, &queued, error) &&
-      (look ? det_cuda_look_order_before (look, stream, error)
-            : det_cuda_frame_order_before (
-                  scan->parent.frame, stream, error)) &&
+      (!look || det_cuda_look_order_before (look, stream, error)) &&
       det_cuda_sequence_run (&scan->sequence, stream, error) &&
       DET_CU (error, cuEventRecord, scan->done.handle, stream->handle);
 }
@@ -174,10 +170,14 @@ static gboolean
 scanner_submit (DetScanner *scanner, DetScan *scan, GError **error)
 {
   DetCudaScanner *self = (DetCudaScanner *) scanner;
+  LaneScan *own = (LaneScan *) scan;
   g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
 
+  /* A scene that was still is likely to stay so, and then needs no scan. */
+  own->is_put_off =
+      scan->look && !scan->look->afresh && g_atomic_int_get (&self->was_still);
   return scope &&
-      queue_scan (self, (LaneScan *) scan, FIRST_HIT_CAPACITY, error);
+      (own->is_put_off || queue_scan (self, own, FIRST_HIT_CAPACITY, error));
 }
 
 static gboolean
@@ -189,16 +189,10 @@ refuse_hits (GError **error)
 }
 
 static gboolean
-scanner_collect (
-    DetScanner *scanner, DetScan *base, GArray *hits, GError **error)
+collect_hits (
+    DetCudaScanner *self, LaneScan *scan, GArray *hits, GError **error)
 {
-  DetCudaScanner *self = (DetCudaScanner *) scanner;
-  g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
-  LaneScan *scan = (LaneScan *) base;
   const DetHitList *list;
-
-  if (!scope)
-    return FALSE;
 
   for (;;) {
     if (!det_cuda_event_wait (&scan->done, error))
@@ -218,6 +212,27 @@ scanner_collect (
       g_array_append_val (hits, list->hits[i]);
   }
   return hits->len - before <= DET_MAX_HITS || refuse_hits (error);
+}
+
+static gboolean
+scanner_collect (
+    DetScanner *scanner, DetScan *scan, GArray *hits, GError **error)
+{
+  DetCudaScanner *self = (DetCudaScanner *) scanner;
+  g_autoptr (DetCudaScope) scope = det_cuda_enter (self->device, error);
+  LaneScan *own = (LaneScan *) scan;
+  DetLook *look = scan->look;
+
+  if (!scope || (!own->is_put_off && !collect_hits (self, own, hits, error)))
+    return FALSE;
+  if (!look)
+    return TRUE;
+  if (!det_cuda_look_collect (look, error))
+    return FALSE;
+  g_atomic_int_set (&self->was_still, look->n_due == 0);
+  return !own->is_put_off || look->n_due == 0 ||
+      (queue_scan (self, own, FIRST_HIT_CAPACITY, error) &&
+          collect_hits (self, own, hits, error));
 }
 
 static void

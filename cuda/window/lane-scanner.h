@@ -12,13 +12,13 @@
 
 typedef struct DetCudaScanner DetCudaScanner;
 
-/* One frame's scan, whose sequence makes its levels already. */
+/* One frame's scan, whose levels are made before the rest of its sequence. */
 typedef struct {
   const DetPlan *plan;
   const DetPlane *levels; /* valid for those that have a patch */
   DetCudaLane *lane;
   const DetLook *look; /* or NULL, as is then the next */
-  const DetDueTiles *due;
+  const guint8 *due;
   DetCudaSequence *sequence;
   DetCudaTable *jobs, *tiles; /* the subclass's */
   DetHitOutput output;
@@ -48,6 +48,7 @@ struct DetCudaScanner {
   GMutex lock; /* a collect queues too, after an overflow */
   GArray *levels; /* DetPlane */
   guint hit_capacity;
+  gint was_still; /* atomic: nothing was due in the last scan */
 };
 
 /* Takes @scanner, which is from g_malloc0(), and frees it on failure. */

@@ -21,7 +21,8 @@ typedef struct {
   int32_t first_tile; /* among those of all grids */
   int32_t previous_tile; /* the same in the look before, or DET_NEW_GRID */
   DetSize tiles;
-  DetSize windows; /* in a tile */
+  DetSize windows; /* in a tile; the last of a row or column may have fewer */
+  DetSize all_windows;
   int32_t first_span; /* one for each column of tiles, then for each row */
   int32_t enough;
 } DetWatchedGrid;
@@ -34,6 +35,16 @@ det_tile_is_due (const DetWatchedGrid *grid, int32_t changes, int32_t earlier,
     bool is_odd_look)
 {
   return changes + (is_odd_look ? 0 : earlier) >= grid->enough;
+}
+
+DET_SHARED int32_t
+det_count_tile_windows (const DetWatchedGrid *grid, int32_t x, int32_t y)
+{
+  DetSize own = { grid->all_windows.width - x * grid->windows.width,
+    grid->all_windows.height - y * grid->windows.height };
+
+  return (own.width < grid->windows.width ? own.width : grid->windows.width) *
+      (own.height < grid->windows.height ? own.height : grid->windows.height);
 }
 
 DET_SHARED int32_t

@@ -21,7 +21,7 @@ typedef struct {
 
   /* Zeroed by the caller. Known once it is collected, or sooner if `due` is
    * set. */
-  gboolean any_due;
+  guint n_due; /* windows */
   const guint8 *due; /* 1 or 0 for each tile */
 } DetLook;
 

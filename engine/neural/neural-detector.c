@@ -95,7 +95,11 @@ submit_look (
     .n_tiles = 1,
   };
   own->grid = (DetWatchedGrid){
-    .previous_tile = afresh ? DET_NEW_GRID : 0, .tiles = { 1, 1 }, .enough = 1
+    .previous_tile = afresh ? DET_NEW_GRID : 0,
+    .tiles = { 1, 1 },
+    .windows = { 1, 1 },
+    .all_windows = { 1, 1 },
+    .enough = 1,
   };
   own->spans[0].end = det_look_cells (own->look).width;
   own->spans[1].end = det_look_cells (own->look).height;
@@ -132,7 +136,7 @@ apply_gate (NeuralDetector *self, NeuralSearch *own, GError **error)
     return TRUE;
   if (!self->watcher->ops->collect (self->watcher, own->look, error))
     return FALSE;
-  own->is_inferring &= own->look->any_due;
+  own->is_inferring &= own->look->n_due > 0;
   return TRUE;
 }
 
@@ -319,7 +323,7 @@ update_candidates (
   if (own->parent.settings->motion_gate) {
     if (!self->watcher->ops->collect (self->watcher, own->look, error))
       return FALSE;
-    *repeats = !own->look->any_due;
+    *repeats = own->look->n_due == 0;
   }
   g_atomic_int_set (&self->was_still, *repeats);
   if (!*repeats) {

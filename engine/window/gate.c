@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
   DetHit hit;
-  gint patch;
+  gint patch, tile; /* in that patch */
 } KeptHit;
 
 struct DetGate {
@@ -123,6 +123,7 @@ open_account (DetGate *self, const DetPlan *plan, const DetPatch *patch)
     .previous_tile = DET_NEW_GRID,
     .tiles = { tiling.x.n_tiles, tiling.y.n_tiles },
     .windows = { tiling.x.windows_per_tile, tiling.y.windows_per_tile },
+    .all_windows = { patch->columns, patch->rows },
     .first_span = self->spans->len,
     .enough = 1 + (gint) (DUE_SHARE * object / (self->cell * self->cell)),
   };
@@ -260,35 +261,23 @@ det_gate_enter (DetGate *self, DetGateVisit *visit, DetFrame *frame,
   return self->watcher->ops->submit (self->watcher, visit->look, error);
 }
 
-static gboolean
-is_due (const DetLook *look, const DetPlan *plan, const KeptHit *kept)
+static KeptHit
+place_hit (const DetLook *look, const DetPlan *plan, const DetHit *hit)
 {
-  const DetPatch *patch = &g_array_index (plan->patches, DetPatch, kept->patch);
+  gint index = (gint) det_plan_find_patch (plan, hit);
+  const DetPatch *patch = &g_array_index (plan->patches, DetPatch, index);
+  const DetWatchedGrid *grid = &look->grids[index];
+  gint tile = det_watched_tile (grid, (hit->x - patch->x) / patch->step_x,
+      (hit->y - patch->y) / patch->step_y);
 
-  return look->due[det_watched_tile (&look->grids[kept->patch],
-      (kept->hit.x - patch->x) / patch->step_x,
-      (kept->hit.y - patch->y) / patch->step_y)];
+  return (KeptHit){ *hit, index, tile - grid->first_tile };
 }
 
-static guint64
-count_due_windows (
-    const DetWatchedGrid *grid, const DetPatch *patch, const guint8 *due)
+static gboolean
+is_due (const DetLook *look, const KeptHit *kept)
 {
-  gint across = grid->tiles.width;
-  gint missing = across * grid->windows.width - patch->columns;
-  guint64 count = 0;
-
-  due += grid->first_tile;
-  for (gint rows = patch->rows; rows > 0;
-       rows -= grid->windows.height, due += across) {
-    gint n_tiles = 0;
-
-    for (gint x = 0; x < across; x++)
-      n_tiles += due[x];
-    count += (guint64) MIN (rows, grid->windows.height) *
-        (n_tiles * grid->windows.width - due[across - 1] * missing);
-  }
-  return count;
+  return look->n_due > 0 &&
+      look->due[look->grids[kept->patch].first_tile + kept->tile];
 }
 
 static void
@@ -301,7 +290,7 @@ keep_hits (DetGate *self, const DetGateVisit *visit, const DetPlan *plan,
     KeptHit kept = g_array_index (self->kept, KeptHit, i);
 
     kept.patch = g_array_index (visit->successors, gint, kept.patch);
-    if (kept.patch == DET_NONE || is_due (visit->look, plan, &kept))
+    if (kept.patch == DET_NONE || is_due (visit->look, &kept))
       continue;
     kept.hit.level = g_array_index (plan->patches, DetPatch, kept.patch).level;
     g_array_index (self->kept, KeptHit, n_kept++) = kept;
@@ -309,20 +298,18 @@ keep_hits (DetGate *self, const DetGateVisit *visit, const DetPlan *plan,
   g_array_set_size (self->kept, n_kept);
 
   for (guint i = 0; i < hits->len; i++) {
-    const DetHit *hit = &g_array_index (hits, DetHit, i);
-    KeptHit found = { *hit, (gint) det_plan_find_patch (plan, hit) };
+    KeptHit found =
+        place_hit (visit->look, plan, &g_array_index (hits, DetHit, i));
 
-    if (is_due (visit->look, plan, &found))
+    if (is_due (visit->look, &found))
       g_array_append_val (self->kept, found);
   }
 }
 
 gboolean
 det_gate_leave (DetGate *self, DetGateVisit *visit, const DetPlan *plan,
-    GArray *hits, guint64 *n_windows, GError **error)
+    GArray *hits, GError **error)
 {
-  const DetLook *look = visit->look;
-
   if (!self->watcher->ops->collect (self->watcher, visit->look, error))
     return FALSE;
 
@@ -331,11 +318,6 @@ det_gate_leave (DetGate *self, DetGateVisit *visit, const DetPlan *plan,
   for (guint i = 0; i < hits->len; i++)
     g_array_index (hits, DetHit, i) =
         g_array_index (self->kept, KeptHit, i).hit;
-
-  *n_windows = 0;
-  for (gint i = 0; i < look->n_grids && look->any_due; i++)
-    *n_windows += count_due_windows (&look->grids[i],
-        &g_array_index (plan->patches, DetPatch, i), look->due);
   return TRUE;
 }
 

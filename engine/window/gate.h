@@ -31,10 +31,10 @@ gboolean det_gate_enter (DetGate *gate, DetGateVisit *visit, DetFrame *frame,
     const DetPlan *plan, GError **error);
 
 /* Makes the scan's @hits those of its due windows and the earlier ones of the
- * others, and counts the former. Call it once after each entry, in order; it
- * may run beside a later one. */
+ * others. Call it once after each entry, in order; it may run beside a later
+ * one. */
 gboolean det_gate_leave (DetGate *gate, DetGateVisit *visit,
-    const DetPlan *plan, GArray *hits, guint64 *n_windows, GError **error);
+    const DetPlan *plan, GArray *hits, GError **error);
 
 /* Takes the place of leaving when a scan is lost. */
 void det_gate_forget (DetGate *gate);

@@ -6,10 +6,9 @@
 #include "engine/base/arrays.h"
 #include "engine/base/box.h"
 #include "engine/base/log.h"
+#include "engine/window/area-groups.h"
 #include "engine/window/footing.h"
 #include "engine/window/gate.h"
-#include "engine/window/group.h"
-#include "engine/window/hits.h"
 #include "engine/window/masking.h"
 #include "engine/window/plan.h"
 #include "engine/window/surveyor.h"
@@ -33,8 +32,8 @@ typedef struct {
   DetPerspective planned_perspective;
 
   /* Of the thread that collects. */
-  GArray *hits, *spare_hits, *groups;
-  DetGrouper *grouper;
+  GArray *hits;
+  DetAreaGrouper *grouper;
 } WindowDetector;
 
 typedef struct {
@@ -188,61 +187,30 @@ submit (DetSearch *search, GError **error)
   return own->in_flight;
 }
 
-/* Reports the groups of the area that @level belongs to. */
 static void
-add_objects (const WindowDetector *self, const WindowSearch *search,
-    const DetLevel *level, GArray *objects)
+group_hits (WindowDetector *self, const WindowSearch *search, GArray *objects)
 {
-  const DetBox *area =
-      &g_array_index (search->parent.areas, DetBox, level->area);
+  const DetWindowSettings *settings = settings_of (search);
+  const GArray *groups = det_area_grouper_run (
+      self->grouper, &search->plan, settings->min_neighbors, self->hits);
   GQuark label = g_quark_from_string (self->parent.model->labels[0]);
 
-  for (guint i = 0; i < self->groups->len; i++) {
-    DetGroup group = g_array_index (self->groups, DetGroup, i);
-
-    group.box.x += level->source.x;
-    group.box.y += level->source.y;
-
+  for (guint i = 0; i < groups->len; i++) {
+    const DetAreaGroup *found = &g_array_index (groups, DetAreaGroup, i);
     DetObject object = {
-      .parent = g_array_index (search->parent.parents, gint, level->area),
+      .parent = g_array_index (search->parent.parents, gint, found->area),
       .label = label,
       .box = det_plan_report_box (
-          &search->plan, settings_of (search), search->parent.size, &group.box),
-      .score = group.score,
-      .neighbors = group.neighbors,
+          &search->plan, settings, search->parent.size, &found->group.box),
+      .score = found->group.score,
+      .neighbors = found->group.neighbors,
       .track = DET_NONE,
     };
 
     det_window_model_rate (self->model, &object);
-    if (det_box_clip (&object.box, area))
+    if (det_box_clip (&object.box,
+            &g_array_index (search->parent.areas, DetBox, found->area)))
       g_array_append_val (objects, object);
-  }
-}
-
-static void
-group_hits (WindowDetector *self, const WindowSearch *search, GArray *objects)
-{
-  DetPrecision precision = det_window_kind_of (self->model)->precision;
-  const DetLevel *levels = (const DetLevel *) search->plan.levels->data;
-  const DetHit *hits = (const DetHit *) self->hits->data;
-  guint end = 0;
-
-  det_hits_sort (self->hits, self->spare_hits);
-  while (end < self->hits->len) {
-    const DetLevel *level = &levels[hits[end].level];
-    guint first = end;
-
-    while (end < self->hits->len && levels[hits[end].level].area == level->area)
-      end++;
-
-    g_array_set_size (self->groups, end - first);
-    for (guint i = first; i < end; i++)
-      g_array_index (self->groups, DetGroup, i - first) =
-          (DetGroup){ det_hit_box (&hits[i], &levels[hits[i].level], precision),
-            hits[i].score, 1 };
-    det_grouper_run (
-        self->grouper, self->groups, settings_of (search)->min_neighbors);
-    add_objects (self, search, level, objects);
   }
 }
 
@@ -299,18 +267,19 @@ collect (
             self->scanner, own->scan, self->hits, error)
       : search->frame->ops->wait (search->frame, error);
 
-  guint64 n_windows = det_plan_count_windows (&own->plan);
+  const DetLook *look = own->scan->look;
 
   ok = ok &&
-      (!own->scan->look ||
-          det_gate_leave (self->gate, &own->visit, &own->plan, self->hits,
-              &n_windows, error)) &&
+      (!look ||
+          det_gate_leave (
+              self->gate, &own->visit, &own->plan, self->hits, error)) &&
       find_objects (self, own, objects, error);
   if (!ok)
     det_gate_forget (self->gate);
 
-  *report = (DetSearchReport){ n_windows, self->hits->len,
-    count_reused_levels (&own->plan, search->frame) };
+  *report = (DetSearchReport){ look ? look->n_due
+                                    : det_plan_count_windows (&own->plan),
+    self->hits->len, count_reused_levels (&own->plan, search->frame) };
   return ok;
 }
 
@@ -391,9 +360,7 @@ clear (DetDetector *detector)
   det_cover_free (self->cover);
   g_array_unref (self->selected);
   g_array_unref (self->hits);
-  g_array_unref (self->spare_hits);
-  g_array_unref (self->groups);
-  det_grouper_free (self->grouper);
+  det_area_grouper_free (self->grouper);
 }
 
 DetDetector *
@@ -423,8 +390,6 @@ det_window_detector_new (
   self->selected = g_array_new (FALSE, FALSE, sizeof (DetPatch));
 
   self->hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
-  self->spare_hits = g_array_new (FALSE, FALSE, sizeof (DetHit));
-  self->groups = g_array_new (FALSE, FALSE, sizeof (DetGroup));
-  self->grouper = det_grouper_new (kind->precision);
+  self->grouper = det_area_grouper_new (kind->precision);
   return &self->parent;
 }

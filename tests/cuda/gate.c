@@ -63,6 +63,14 @@ test_case (gconstpointer data)
   g_assert_cmpuint (pair_compare (pair, &settings, &last, NULL), >, 10);
   g_assert_cmpuint (pair->n_windows, ==, 0);
 
+  /* After a still frame, the GPU queues no scan until it knows of a change. */
+  DetPicture first = street (0);
+
+  g_assert_cmpuint (pair_compare (pair, &settings, &last, NULL), >, 10);
+  g_assert_cmpuint (pair->n_windows, ==, 0);
+  g_assert_cmpuint (pair_compare (pair, &settings, &first, NULL), >, 10);
+  g_assert_cmpuint (pair->n_windows, >, 0);
+
   /* One parent keeps its history, and the other never has any. */
   for (guint i = 0; i < 4; i++) {
     DetPicture picture = street (i);

@@ -302,7 +302,7 @@ test_uncollected (TwoDetectors *f, gconstpointer kind)
   scan_like_plain (f, f->picture, NULL, 2);
 }
 
-#define N_STEPS 18
+#define N_STEPS 30
 
 /* A frame in flight. */
 typedef struct {
@@ -336,7 +336,8 @@ collect_all (gpointer data)
   return NULL;
 }
 
-/* The size changes, and the gate goes on and off, with frames in flight. */
+/* The size changes, the gate goes on and off, and the scene rests, with frames
+ * in flight. */
 static void
 test_in_flight (TwoDetectors *f, gconstpointer kind)
 {
@@ -364,7 +365,8 @@ test_in_flight (TwoDetectors *f, gconstpointer kind)
     }
     if (i < N_STEPS) {
       flight->settings.parent.motion_gate = i < 12 || i > 13;
-      flight->picture = walk (i, i < 7 ? WIDTH : WIDTH - 13);
+      flight->picture =
+          walk (i > 16 && i < 26 ? 16 : i, i < 7 ? WIDTH : WIDTH - 13);
       flight->frame = test_picture_load (flight->picture, scene_device ());
       test_search_submit (
           flight->search, &flight->settings, flight->frame, NULL);
