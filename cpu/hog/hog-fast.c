@@ -8,6 +8,10 @@
 /* Cells that are resized at once: eight rows of the widest tile. */
 #define STRIP_CELLS 2048
 
+/* Rows of windows that are scored over the same columns: as many as the
+ * routines take at once. */
+#define BAND_ROWS 6
+
 /* As measured with AVX2 and the people model. */
 #define CELL_COST 10
 #define SCORE_COST 7
@@ -120,6 +124,21 @@ scores_of_row (const Sweep *sweep, gint row)
   return sweep->scores + row % sweep->window_blocks.height * sweep->n_scores;
 }
 
+/* The columns that hold all wanted windows of the rows from @first to @last. */
+static DetCellSpan
+wanted_in_rows (const DetHogTile *tile, gint first, gint last)
+{
+  DetCellSpan all = { tile->windows.columns, 0 };
+
+  if (!tile->wanted)
+    return (DetCellSpan){ 0, tile->windows.columns };
+  for (gint row = first; row <= last; row++) {
+    all.first = MIN (all.first, tile->wanted[row].first);
+    all.end = MAX (all.end, tile->wanted[row].end);
+  }
+  return all;
+}
+
 static void
 decide_row (const Sweep *sweep, gint row)
 {
@@ -128,8 +147,9 @@ decide_row (const Sweep *sweep, gint row)
   gfloat bias = sweep->model->rule.shape.bias;
   gdouble fail_below = tile->threshold - sweep->model->doubt;
   gdouble pass_above = tile->threshold + sweep->model->doubt;
+  DetCellSpan wanted = wanted_in_rows (tile, row, row);
 
-  for (gint column = 0; column < tile->windows.columns; column++) {
+  for (gint column = wanted.first; column < wanted.end; column++) {
     gfloat score = scores[column * sweep->step.width] + bias;
 
     if (score > pass_above)
@@ -139,30 +159,84 @@ decide_row (const Sweep *sweep, gint row)
   }
 }
 
+/* The first row of windows that reaches down to @row, if they span @height. */
+static gint
+first_row_at (const Sweep *sweep, gint row, gint height)
+{
+  return det_divide_up (MAX (row - height + 1, 0), sweep->step.height);
+}
+
+static gint
+last_row_at (const Sweep *sweep, gint row)
+{
+  return MIN (row / sweep->step.height, sweep->tile->windows.rows - 1);
+}
+
+static void
+add_to_rows (const Sweep *sweep, gint block_row, gint first, gint last)
+{
+  DetCellSpan wanted = wanted_in_rows (sweep->tile, first, last);
+  gint width = sweep->window_blocks.width, step = sweep->step.width;
+  DetHogScoreRow rows[DET_MAX_HOG_WINDOW / DET_HOG_CELL];
+
+  if (wanted.first >= wanted.end)
+    return;
+
+  gint count =
+      ROUND_UP ((wanted.end - 1 - wanted.first) * step + 1, DET_HOG_GROUP);
+  gint start = MIN (wanted.first * step, sweep->n_scores - count);
+
+  for (gint row = first; row <= last; row++) {
+    gint y = block_row - row * sweep->step.height;
+
+    rows[row - first] = (DetHogScoreRow){ sweep->model->weights +
+          y * width * DET_HOG_BLOCK_VALUES,
+      scores_of_row (sweep, row) + start };
+  }
+  sweep->model->routines.score_rows (
+      &(DetHogBlockRow){ sweep->blocks.values + start, sweep->blocks.pitch },
+      width, count, rows, last + 1 - first);
+}
+
 static void
 score_block_row (const Sweep *sweep, gint block_row)
 {
-  DetSize size = sweep->window_blocks;
-  gint step = sweep->step.height, n_rows = 0;
-  gint first = (MAX (block_row - size.height + 1, 0) + step - 1) / step;
-  gint last = MIN (block_row / step, sweep->tile->windows.rows - 1);
-  DetHogScoreRow rows[DET_MAX_HOG_WINDOW / DET_HOG_CELL];
+  gint height = sweep->window_blocks.height, step = sweep->step.height;
+  gint first = first_row_at (sweep, block_row, height);
+  gint last = last_row_at (sweep, block_row), n_rows = last + 1 - first;
 
-  if (first > last)
+  if (n_rows <= 0)
     return;
-  for (gint row = first; row <= last; row++) {
-    gint y = block_row - row * step;
+  if (block_row == last * step)
+    memset (scores_of_row (sweep, last), 0, sweep->n_scores * sizeof (gfloat));
 
-    if (y == 0)
-      memset (scores_of_row (sweep, row), 0, sweep->n_scores * sizeof (gfloat));
-    rows[n_rows++] = (DetHogScoreRow){ sweep->model->weights +
-          y * size.width * DET_HOG_BLOCK_VALUES,
-      scores_of_row (sweep, row) };
-  }
-  sweep->model->routines.score_rows (
-      &sweep->blocks, size.width, sweep->n_scores, rows, n_rows);
-  if (block_row - first * step == size.height - 1)
+  gint n_bands = sweep->tile->wanted ? det_divide_up (n_rows, BAND_ROWS) : 1;
+
+  for (gint i = 0; i < n_bands; i++)
+    add_to_rows (sweep, block_row, first + n_rows * i / n_bands,
+        first + n_rows * (i + 1) / n_bands - 1);
+  if (block_row - first * step == height - 1)
     decide_row (sweep, first);
+}
+
+/* Only the groups of cells that wanted windows lie on. */
+static void
+make_blocks (
+    const Sweep *sweep, gint cell_row, const guint8 *pixels, gint stride)
+{
+  DetSize size = sweep->window_blocks;
+  DetCellSpan wanted = wanted_in_rows (sweep->tile,
+      first_row_at (sweep, cell_row, size.height + 1),
+      last_row_at (sweep, cell_row));
+  gint first = wanted.first * sweep->step.width / DET_HOG_GROUP * DET_HOG_GROUP;
+  gint end = ROUND_UP (
+      (wanted.end - 1) * sweep->step.width + size.width + 1, DET_HOG_GROUP);
+
+  if (wanted.first < wanted.end)
+    sweep->model->routines.block_row (&sweep->model->rule,
+        pixels + first * DET_HOG_CELL, stride, end - first,
+        sweep->state + first * DET_HOG_STATE_PER_CELL,
+        &(DetHogBlockRow){ sweep->blocks.values + first, sweep->blocks.pitch });
 }
 
 void
@@ -180,10 +254,8 @@ det_hog_fast_scan (const DetHogFastModel *model, DetHogFastScratch *scratch,
         DET_HOG_GROUP * DET_HOG_CELL);
 
     for (gint i = 0; i < count; i++) {
-      model->routines.block_row (&model->rule,
-          det_plane_row (&strip, i * DET_HOG_CELL + 1) + 1, strip.stride,
-          ROUND_UP (sweep.cells.width, DET_HOG_GROUP), sweep.state,
-          &sweep.blocks);
+      make_blocks (&sweep, top + i,
+          det_plane_row (&strip, i * DET_HOG_CELL + 1) + 1, strip.stride);
       if (top + i > 0)
         score_block_row (&sweep, top + i - 1);
     }

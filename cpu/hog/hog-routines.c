@@ -142,7 +142,7 @@ block_row_c (const DetHogBlockRule *rule, const guint8 *pixels, gint stride,
     cells[(i + 1) % 2] =
         sum_cell (rule, weights, pixels + (i + 1) * DET_HOG_CELL, stride);
     finish_block (&cells[i % 2], &cells[(i + 1) % 2],
-        state + i * DET_HOG_BLOCK_VALUES, histogram);
+        state + i * DET_HOG_STATE_PER_CELL, histogram);
     det_hog_normalize (&rule->shape, histogram);
     for (gint v = 0; v < DET_HOG_BLOCK_VALUES; v++)
       blocks->values[v * blocks->pitch + i] = histogram[v];

@@ -13,7 +13,7 @@
 #define MAX_TILE_ROWS 512
 
 typedef struct {
-  DetScratch pixels;
+  DetScratch pixels, wanted;
   DetHogFastScratch fast;
   DetHogExactCache exact;
 } HogWorker;
@@ -153,6 +153,13 @@ scan (DetTileScanner *scanner, gconstpointer data, guint worker, GArray *hits)
     .hits = hits,
   };
 
+  if (scanner->scan->look) {
+    DetCellSpan *wanted = det_scratch_reserve (
+        &self->workers[worker].wanted, windows->rows * sizeof *wanted);
+
+    det_find_due_columns (scanner->scan, windows, wanted);
+    tile.wanted = wanted;
+  }
   (self->is_standard ? scan_standard : scan_general) (
       self, &self->workers[worker], &tile);
 }
@@ -164,6 +171,7 @@ clear (DetTileScanner *scanner)
 
   for (guint i = 0; i < scanner->n_workers; i++) {
     det_scratch_clear (&self->workers[i].pixels);
+    det_scratch_clear (&self->workers[i].wanted);
     det_hog_fast_scratch_clear (&self->workers[i].fast);
     det_hog_exact_cache_clear (&self->workers[i].exact);
   }

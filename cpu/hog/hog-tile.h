@@ -8,6 +8,7 @@
 
 typedef struct {
   DetPatch windows;
+  const DetCellSpan *wanted; /* of each row, the columns that matter; or NULL */
   gdouble threshold;
   DetCpuLevels *levels;
   DetSize level_size;

@@ -38,6 +38,13 @@ place_of (const DetScan *scan, const DetHit *window)
     (window->y - patch->y) / patch->step_y };
 }
 
+static Place
+place_of_corner (const DetScan *scan, const DetPatch *windows)
+{
+  return place_of (
+      scan, &(DetHit){ windows->level, windows->x, windows->y, 0 });
+}
+
 static const guint8 *
 row_of_tiles (const DetScan *scan, Place place)
 {
@@ -76,8 +83,7 @@ void
 det_keep_due_windows (
     const DetScan *scan, const DetPatch *windows, guint64 *rows)
 {
-  Place place =
-      place_of (scan, &(DetHit){ windows->level, windows->x, windows->y, 0 });
+  Place place = place_of_corner (scan, windows);
   guint64 bits = 0;
 
   for (gint i = 0; i < windows->rows; i++, place.row++) {
@@ -85,4 +91,32 @@ det_keep_due_windows (
       bits = due_bits_from (scan, place, windows->columns);
     rows[i] &= bits;
   }
+}
+
+static DetCellSpan
+due_span_from (const DetScan *scan, Place place, gint n_columns)
+{
+  const guint8 *due = row_of_tiles (scan, place);
+  gint width = place.grid->windows.width;
+  gint first = place.column / width,
+       last = (place.column + n_columns - 1) / width;
+
+  while (first <= last && !due[first])
+    first++;
+  if (first > last)
+    return (DetCellSpan){ n_columns, 0 };
+  while (!due[last])
+    last--;
+  return (DetCellSpan){ MAX (first * width - place.column, 0),
+    MIN ((last + 1) * width - place.column, n_columns) };
+}
+
+void
+det_find_due_columns (
+    const DetScan *scan, const DetPatch *windows, DetCellSpan *rows)
+{
+  Place place = place_of_corner (scan, windows);
+
+  for (gint i = 0; i < windows->rows; i++, place.row++)
+    rows[i] = due_span_from (scan, place, windows->columns);
 }

@@ -185,7 +185,7 @@ scan (DetWindowModel *model, const DetPlane *picture, const DetPlan *plan,
     guint workers, DetCpuFlags flags, GError **error)
 {
   g_autoptr (DetDevice) device = det_cpu_device_new (workers, flags);
-  GArray *hits = test_scan_plan (device, model, picture, plan, error);
+  GArray *hits = test_scan_plan (device, model, picture, plan, NULL, error);
 
   g_array_sort (hits, compare_hits);
   return hits;

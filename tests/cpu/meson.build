@@ -14,6 +14,12 @@ test('hog-routines',
   args: fixed_seed,
   env: test_env, protocol: 'tap', suite: ['cpu-routines', 'sweep'], timeout: 300)
 
+test('cpu-due-windows',
+  executable('cpu-due-windows', 'due-windows.c',
+    link_with: cpu_test_support, dependencies: hog_test_dep),
+  args: fixed_seed,
+  env: test_env, protocol: 'tap', suite: ['cpu-routines', 'cpu'], timeout: 300)
+
 if with_cnn
   subdir('cnn')
 endif

@@ -55,7 +55,7 @@ test_search_collect (DetSearch *search, DetSearchReport *report)
 
 GArray *
 test_scan_plan (DetDevice *device, DetWindowModel *model,
-    const DetPlane *picture, const DetPlan *plan, GError **error)
+    const DetPlane *picture, const DetPlan *plan, DetLook *look, GError **error)
 {
   g_autoptr (GError) failure = NULL;
   g_autoptr (DetFrame) frame = test_picture_load (picture, device);
@@ -67,7 +67,7 @@ test_scan_plan (DetDevice *device, DetWindowModel *model,
   DetScan *scan = scanner->ops->scan_new (scanner, &failure);
   g_assert_no_error (failure);
 
-  *scan = (DetScan){ frame, plan, NULL };
+  *scan = (DetScan){ frame, plan, look };
   g_assert_true (scanner->ops->submit (scanner, scan, NULL));
   scanner->ops->collect (scanner, scan, hits, error);
   scanner->ops->scan_free (scanner, scan);

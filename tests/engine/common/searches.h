@@ -16,9 +16,10 @@ void test_search_submit (DetSearch *search, const DetWindowSettings *settings,
 GArray *test_search_collect (DetSearch *search, DetSearchReport *report);
 
 /* The DetHits that the scanner of @device finds for a hand-made @plan. Only
- * collecting them may fail. */
+ * collecting them may fail. The CPU also takes a hand-made @look. */
 GArray *test_scan_plan (DetDevice *device, DetWindowModel *model,
-    const DetPlane *picture, const DetPlan *plan, GError **error);
+    const DetPlane *picture, const DetPlan *plan, DetLook *look,
+    GError **error);
 
 GArray *test_objects_new (void);
 void test_objects_add (GArray *objects, gint id, DetBox box);

@@ -57,7 +57,7 @@ scan (
   DetPlan plan = { size, g_array_append_val (levels, level),
     g_array_append_val (patches, c->patch), threshold, 1 };
 
-  return test_scan_plan (device, c->model, in, &plan, error);
+  return test_scan_plan (device, c->model, in, &plan, NULL, error);
 }
 
 static void
