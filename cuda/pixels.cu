@@ -104,10 +104,12 @@ __launch_bounds__ (DET_RESIZE_THREADS)
 {
   __shared__ __align__ (16) DetTap rows[HEIGHT];
 
+  /* The smallest levels' reads lie furthest apart, so they take longest. */
+  int block = gridDim.x - 1 - blockIdx.x;
   const DetResizeJob job = args.jobs[find_job (
-      args.jobs, args.n_jobs, &DetResizeJob::first_block, blockIdx.x)];
+      args.jobs, args.n_jobs, &DetResizeJob::first_block, block)];
   const DetPlane &source = job.source;
-  int2 top = tile_corner (job.output, blockIdx.x - job.first_block);
+  int2 top = tile_corner (job.output, block - job.first_block);
 
   if (threadIdx.x < HEIGHT)
     rows[threadIdx.x] =

@@ -47,7 +47,8 @@ typedef struct {
 
 /* One patch. Its map has a bit for each window that fails the first stage. */
 typedef struct {
-  DetPlane level;
+  const uint8_t *pixels; /* of the first window */
+  int32_t stride;
   DetPatch patch;
   int32_t first_map_word;
   DetDueWindows due;
@@ -61,16 +62,14 @@ det_skip_words_in_row (const DetPatch *patch)
   return det_divide_up (patch->columns * patch->step_x, DET_WARP);
 }
 
-/* All that a block needs to start, since it waits for each further load. */
+/* A block waits for each load that it needs to start, so this has all but the
+ * job's pixels. Their address may change with every frame, as a decoder's does. */
 typedef struct __attribute__ ((aligned (16))) {
-  const uint8_t *pixels;
-  int32_t stride, step;
+  int32_t job, step;
   int32_t left, top; /* of the first window, in pixels from the patch's */
   int32_t width; /* from the first window's corner to the last one's, plus 1 */
   int32_t rows;
-  int32_t job;
   int32_t first_map_word, map_pitch; /* from one of its rows to the next */
-  int32_t padding;
 } DetTileStart;
 
 #define DET_CHUNK_TERMS 12

@@ -27,9 +27,11 @@ list_jobs (CascadeScanner *self, const DetCudaScan *scan)
   g_array_set_size (self->jobs, scan->plan->patches->len);
   for (guint i = 0; i < self->jobs->len; i++) {
     const DetPatch *patch = &g_array_index (scan->plan->patches, DetPatch, i);
+    const DetPlane *level = &scan->levels[patch->level];
     DetCascadeJob *job = &g_array_index (self->jobs, DetCascadeJob, i);
 
-    job->level = scan->levels[patch->level];
+    job->pixels = level->data + (gsize) patch->y * level->stride + patch->x;
+    job->stride = level->stride;
     job->patch = *patch;
     job->first_map_word = map_words;
     job->due = det_cuda_scan_due_windows (scan, i);
@@ -50,15 +52,12 @@ add_row_of_tiles (CascadeScanner *self, gint index, gint top)
 
   for (gint left = 0; left <= last_x && top <= last_y; left += shape->width) {
     DetTileStart tile = {
-      .pixels = job->level.data + (gsize) (patch->y + top) * job->level.stride +
-          patch->x + left,
-      .stride = job->level.stride,
+      .job = index,
       .step = step,
       .left = left,
       .top = top,
       .width = MIN (last_x - left, shape->width - step) + 1,
       .rows = MIN ((last_y - top) / 2 + 1, shape->rows),
-      .job = index,
       .first_map_word =
           job->first_map_word + top / step * map_pitch + left / DET_WARP,
       .map_pitch = 2 / step * map_pitch,
@@ -68,7 +67,16 @@ add_row_of_tiles (CascadeScanner *self, gint index, gint top)
   }
 }
 
-/* The last levels have the most windows to a tile, so they start first. */
+static gint
+compare_windows (gconstpointer a, gconstpointer b)
+{
+  const DetTileStart *first = a, *second = b;
+
+  return second->width * second->rows / second->step -
+      first->width * first->rows / first->step;
+}
+
+/* The largest start first, so that the blocks end together. */
 static void
 list_tiles (CascadeScanner *self)
 {
@@ -83,23 +91,22 @@ list_tiles (CascadeScanner *self)
         add_row_of_tiles (self, i, top + 1);
     }
   }
+  g_array_sort (self->tiles, compare_windows);
 }
 
 static gboolean
 upload_tables (CascadeScanner *self, const DetCudaScan *scan, GError **error)
 {
   DetCudaStream *stream = &scan->lane->stream;
-  gsize size = self->jobs->len * sizeof (DetCascadeJob);
 
-  if (scan->tiles->size > 0 &&
-      det_cuda_table_holds (scan->jobs, self->jobs->data, size))
+  if (!det_cuda_table_set (scan->jobs, self->jobs->data,
+          self->jobs->len * sizeof (DetCascadeJob), stream, error))
+    return FALSE;
+  if (scan->repeats_plan)
     return TRUE;
   list_tiles (self);
-  scan->tiles->size = 0;
-  return det_cuda_table_set (
-             scan->jobs, self->jobs->data, size, stream, error) &&
-      det_cuda_table_set (scan->tiles, self->tiles->data,
-          self->tiles->len * sizeof (DetTileStart), stream, error);
+  return det_cuda_table_set (scan->tiles, self->tiles->data,
+      self->tiles->len * sizeof (DetTileStart), stream, error);
 }
 
 static gboolean

@@ -10,12 +10,12 @@ is_visited (const DetCascadeArguments &args, const DetCascadeJob &job,
 {
   const uint32_t *failures = args.skip_map + job.first_map_word +
       row * det_skip_words_in_row (&job.patch);
-  int in_word = DET_WARP / job.patch.step_x;
+  int in_word = DET_WARP / job.patch.step_x, word_shift = __ffs (in_word) - 1;
   bool is_odd = false;
 
   while (--column >= 0 && is_due (args.due, job.due, column, row) &&
-      failures[column / in_word] >> (column % in_word / 2 + column % 2 * 16) &
-          1)
+      failures[column >> word_shift] >>
+              ((column & (in_word - 1)) / 2 + column % 2 * 16) & 1)
     is_odd = !is_odd;
   return !is_odd;
 }

@@ -39,6 +39,8 @@ public:
   scan ()
   {
     const DetTileStart own = start;
+    const uint8_t *pixels = job ().pixels;
+    int stride = job ().stride;
 
     if (args.due &&
         !any_is_due (args.due, job ().due, { own.left / step, own.top / step },
@@ -49,7 +51,7 @@ public:
       memory[shape.counts + threadIdx.x] = 0;
 
     build_integrals (memory, shape, cascade,
-        { own.pixels, own.stride, own.width - 1 + cascade.window.width,
+        { pixels + (size_t) own.top * stride + own.left, stride, own.width - 1 + cascade.window.width,
             2 * (own.rows - 1) + cascade.window.height, own.rows, step });
     if (step == 1)
       run_first_stage<1> (own);

@@ -13,9 +13,9 @@ typedef struct {
   DetScan parent;
   DetCudaResizer base_resizer, level_resizer;
   DetCudaTable jobs, tiles;
+  guint64 queued_serial; /* of the last plan, or 0 if queuing failed */
   DetCudaBuffer candidates, confirmed;
   guint hit_capacity;
-  gboolean list_is_empty; /* as a whole scan leaves it */
   gboolean is_put_off; /* until the look has told whether anything is due */
   DetCudaSequence sequence;
   DetCudaEvent done;
@@ -103,9 +103,9 @@ static gboolean
 queue_empty_lists (LaneScan *scan, DetCudaStream *stream, GError **error)
 {
   gsize size = sizeof (DetHitList) + scan->hit_capacity * sizeof (DetHit);
-  gboolean is_empty = scan->list_is_empty && size <= scan->candidates.size;
+  /* As a whole scan leaves it. */
+  gboolean is_empty = scan->queued_serial != 0 && size <= scan->candidates.size;
 
-  scan->list_is_empty = FALSE;
   return det_cuda_buffer_reserve (
              &scan->candidates, DET_MEMORY_DEVICE, size, stream, error) &&
       det_cuda_buffer_reserve (
@@ -137,6 +137,7 @@ queue_on_lane (DetCudaScanner *self, LaneScan *scan, GError **error)
     .sequence = &scan->sequence,
     .jobs = &scan->jobs,
     .tiles = &scan->tiles,
+    .repeats_plan = scan->queued_serial == scan->parent.plan->serial,
     .output = { scan->candidates.data, scan->confirmed.data,
         scan->hit_capacity },
   };
@@ -157,8 +158,9 @@ queue_scan (
       MAX (self->hit_capacity, min_capacity);
 
   g_mutex_lock (&scan->lane->lock);
-  gboolean queued = scan->list_is_empty = queue_on_lane (self, scan, error);
+  gboolean queued = queue_on_lane (self, scan, error);
 
+  scan->queued_serial = queued ? scan->parent.plan->serial : 0;
   /* The caller is about to let go of the frame. */
   if (!queued)
     det_cuda_stream_wait (&scan->lane->stream, NULL);

@@ -21,6 +21,7 @@ typedef struct {
   const guint8 *due;
   DetCudaSequence *sequence;
   DetCudaTable *jobs, *tiles; /* the subclass's */
+  gboolean repeats_plan; /* for which those were last set */
   DetHitOutput output;
 } DetCudaScan;
 
