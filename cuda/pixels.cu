@@ -20,12 +20,11 @@ tile_corner (const DetPlane &plane, int tile)
 
 /* Makes two neighbouring columns with @blend, which takes a source row and
  * gives both of its values. Stores cannot pass loads, so they come in runs. */
-template <typename Blend>
+template <int RUN, typename Blend>
 __device__ void
 resize_columns (
     const DetResizeJob &job, int2 top, const DetTap *taps, Blend blend)
 {
-  constexpr int RUN = 8;
   const DetPlane &output = job.output;
   uint8_t *first = output.data + top.y * output.stride + top.x;
   int height = min (output.height - top.y, HEIGHT);
@@ -98,8 +97,9 @@ __launch_bounds__ (WIDTH) convert_luma (const DetLumaArguments args)
   }
 }
 
+/* The bounds leave registers for a whole run's loads. */
 extern "C" __global__ void
-__launch_bounds__ (DET_RESIZE_THREADS)
+__launch_bounds__ (DET_RESIZE_THREADS, 12)
     resize_planes (const DetResizeArguments args)
 {
   __shared__ __align__ (16) DetTap rows[HEIGHT];
@@ -127,7 +127,7 @@ __launch_bounds__ (DET_RESIZE_THREADS)
   if (job.ratio_x >= 3 || source.stride % 4 != 0 || source.width < 8) {
     int next = source.width > 1;
 
-    resize_columns (job, top, rows, [&] (int y) {
+    resize_columns<8> (job, top, rows, [&] (int y) {
       const uint8_t *at = row_after (pixel, y, source.stride);
 
       return make_uint2 (
@@ -148,7 +148,7 @@ __launch_bounds__ (DET_RESIZE_THREADS)
   uint2 weights = { 256u + 0xffffu * left.weight,
     256u + 0xffffu * right.weight };
 
-  resize_columns (job, top, rows, [&] (int y) {
+  resize_columns<16> (job, top, rows, [&] (int y) {
     auto *words = (const uint32_t *) row_after (pixel - lead, y, source.stride);
     uint32_t four = __byte_perm (__ldg (words), __ldg (words + 1), bytes);
 
