@@ -68,15 +68,17 @@ add_row_of_tiles (CascadeScanner *self, gint index, gint top)
 }
 
 static gint
-compare_windows (gconstpointer a, gconstpointer b)
+compare_tiles (gconstpointer a, gconstpointer b)
 {
   const DetTileStart *first = a, *second = b;
 
-  return second->width * second->rows / second->step -
-      first->width * first->rows / first->step;
+  if (first->step == 1 || second->step == 1)
+    return first->step - second->step;
+  return second->width * second->rows - first->width * first->rows;
 }
 
-/* The largest start first, so that the blocks end together. */
+/* The slowest start first, so that the blocks end together. Those are the last
+ * levels', where an object has the most hits, and then the largest. */
 static void
 list_tiles (CascadeScanner *self)
 {
@@ -91,7 +93,7 @@ list_tiles (CascadeScanner *self)
         add_row_of_tiles (self, i, top + 1);
     }
   }
-  g_array_sort (self->tiles, compare_windows);
+  g_array_sort (self->tiles, compare_tiles);
 }
 
 static gboolean
