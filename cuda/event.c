@@ -1,6 +1,6 @@
 /* Being woken by the driver can take as long as a whole scan, 0.25 ms in a
  * virtual machine, and its other ways to wait spin. So a wait that is likely to
- * be short looks between naps, which get briefer near its expected end. */
+ * be short looks between naps. */
 
 #include "cuda/event.h"
 
@@ -10,6 +10,10 @@
 #define SHORT_WAIT 1200
 #define BRIEFEST_NAP 10
 #define LONGEST_NAP 80 /* a core that rests longer is slow to wake */
+#define PATIENT_NAP 120
+
+/* Waits that lie this far apart are a live camera's, which is in no hurry. */
+#define LIVE_PACE_MS 20
 
 gboolean
 det_cuda_event_init (DetCudaEvent *event, GError **error)
@@ -25,8 +29,9 @@ det_cuda_event_clear (DetCudaEvent *event)
     DET_CU (NULL, cuEventDestroy, g_steal_pointer (&event->handle));
 }
 
+/* The naps get briefer near the expected end. */
 static CUresult
-nap_and_look (CUevent event, gint64 start, gint expected_wait)
+look_eagerly (CUevent event, gint64 start, gint expected_wait)
 {
   CUresult result = CUDA_ERROR_NOT_READY;
   gint slack = prctl (PR_GET_TIMERSLACK);
@@ -43,6 +48,19 @@ nap_and_look (CUevent event, gint64 start, gint expected_wait)
   return result;
 }
 
+static CUresult
+look_patiently (CUevent event, gint64 start)
+{
+  CUresult result;
+
+  do {
+    g_usleep (PATIENT_NAP);
+    result = det_cuda_driver.cuEventQuery (event);
+  } while (result == CUDA_ERROR_NOT_READY &&
+      g_get_monotonic_time () - start < SHORT_WAIT);
+  return result;
+}
+
 gboolean
 det_cuda_event_wait (DetCudaEvent *event, GError **error)
 {
@@ -51,9 +69,14 @@ det_cuda_event_wait (DetCudaEvent *event, GError **error)
   if (result == CUDA_ERROR_NOT_READY) {
     gint64 start = g_get_monotonic_time ();
     gint expected = g_atomic_int_get (&event->last_wait);
+    guint start_ms = start / 1000;
+    guint pause_ms = start_ms - g_atomic_int_get (&event->last_start_ms);
 
-    if (expected < SHORT_WAIT && !event->is_patient)
-      result = nap_and_look (event->handle, start, expected);
+    g_atomic_int_set (&event->last_start_ms, start_ms);
+    if (expected < SHORT_WAIT)
+      result = event->is_patient || pause_ms >= LIVE_PACE_MS
+          ? look_patiently (event->handle, start)
+          : look_eagerly (event->handle, start, expected);
     if (result == CUDA_ERROR_NOT_READY)
       result = det_cuda_driver.cuEventSynchronize (event->handle);
 

@@ -7,6 +7,7 @@
 typedef struct {
   CUevent handle;
   gint last_wait; /* in microseconds; atomic */
+  guint last_start_ms; /* atomic */
   gboolean is_patient; /* waits take less of the CPU, and end later */
 } DetCudaEvent;
 
