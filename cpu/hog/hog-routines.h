@@ -39,7 +39,8 @@ typedef struct {
   /* Takes the next row of @n_cells cells, whose @pixels have a rim of one, and
    * writes the blocks that it forms with the row before. The last block, and
    * all those of a first row, are meaningless. @state is aligned, starts as
-   * zeros and belongs to the routine. */
+   * zeros and belongs to the routine. Rows may differ in the groups that they
+   * take: a block is valid if this row and the one before had its cells. */
   void (*block_row) (const DetHogBlockRule *rule, const guint8 *pixels,
       gint stride, gint n_cells, gfloat *state, const DetHogBlockRow *blocks);
 
