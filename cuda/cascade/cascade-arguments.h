@@ -63,7 +63,7 @@ det_skip_words_in_row (const DetPatch *patch)
 }
 
 /* A block waits for each load that it needs to start, so this has all but the
- * job's pixels. Their address may change with every frame, as a decoder's does. */
+ * address of the pixels, which a decoder changes with every frame. */
 typedef struct __attribute__ ((aligned (16))) {
   int32_t job, step;
   int32_t left, top; /* of the first window, in pixels from the patch's */

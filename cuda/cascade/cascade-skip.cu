@@ -15,7 +15,8 @@ is_visited (const DetCascadeArguments &args, const DetCascadeJob &job,
 
   while (--column >= 0 && is_due (args.due, job.due, column, row) &&
       failures[column >> word_shift] >>
-              ((column & (in_word - 1)) / 2 + column % 2 * 16) & 1)
+              ((column & (in_word - 1)) / 2 + column % 2 * 16) &
+          1)
     is_odd = !is_odd;
   return !is_odd;
 }

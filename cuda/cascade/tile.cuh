@@ -51,7 +51,8 @@ public:
       memory[shape.counts + threadIdx.x] = 0;
 
     build_integrals (memory, shape, cascade,
-        { pixels + (size_t) own.top * stride + own.left, stride, own.width - 1 + cascade.window.width,
+        { pixels + (size_t) own.top * stride + own.left, stride,
+            own.width - 1 + cascade.window.width,
             2 * (own.rows - 1) + cascade.window.height, own.rows, step });
     if (step == 1)
       run_first_stage<1> (own);
