@@ -71,16 +71,11 @@ det_cuda_buffer_upload (DetCudaBuffer *buffer, gconstpointer data, gsize size,
 }
 
 gboolean
-det_cuda_table_holds (const DetCudaTable *table, gconstpointer data, gsize size)
-{
-  return size == table->size && memcmp (table->host.data, data, size) == 0;
-}
-
-gboolean
 det_cuda_table_set (DetCudaTable *table, gconstpointer data, gsize size,
     DetCudaStream *stream, GError **error)
 {
-  if (size == 0 || det_cuda_table_holds (table, data, size))
+  if (size == 0 ||
+      (size == table->size && memcmp (table->host.data, data, size) == 0))
     return TRUE;
 
   table->size = 0;

@@ -33,8 +33,6 @@ typedef struct {
   gsize size;
 } DetCudaTable;
 
-gboolean det_cuda_table_holds (
-    const DetCudaTable *table, gconstpointer data, gsize size);
 /* The work that used the previous content must have ended. */
 gboolean det_cuda_table_set (DetCudaTable *table, gconstpointer data,
     gsize size, DetCudaStream *stream, GError **error);

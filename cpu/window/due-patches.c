@@ -21,42 +21,32 @@ det_cover_due_windows (
   }
 }
 
-/* A window's place in its patch. */
-typedef struct {
-  const DetWatchedGrid *grid;
-  gint column, row;
-} Place;
-
-static Place
-place_of (const DetScan *scan, const DetHit *window)
-{
-  guint index = det_plan_find_patch (scan->plan, window);
-  const DetPatch *patch = &g_array_index (scan->plan->patches, DetPatch, index);
-
-  return (Place){ &scan->look->grids[index],
-    (window->x - patch->x) / patch->step_x,
-    (window->y - patch->y) / patch->step_y };
-}
-
-static Place
+static DetWindowPlace
 place_of_corner (const DetScan *scan, const DetPatch *windows)
 {
-  return place_of (
-      scan, &(DetHit){ windows->level, windows->x, windows->y, 0 });
+  return det_plan_find_window (
+      scan->plan, &(DetHit){ windows->level, windows->x, windows->y, 0 });
+}
+
+static DetSize
+windows_in_tile (const DetScan *scan, DetWindowPlace place)
+{
+  return scan->look->grids[place.patch].windows;
 }
 
 static const guint8 *
-row_of_tiles (const DetScan *scan, Place place)
+row_of_tiles (const DetScan *scan, DetWindowPlace place)
 {
-  return scan->look->due + det_watched_tile (place.grid, 0, place.row);
+  return scan->look->due +
+      det_watched_tile (&scan->look->grids[place.patch], 0, place.row);
 }
 
 gint
 det_count_due_before (const DetScan *scan, const DetHit *hit)
 {
-  Place place = place_of (scan, hit);
+  DetWindowPlace place = det_plan_find_window (scan->plan, hit);
   const guint8 *due = row_of_tiles (scan, place);
-  gint width = place.grid->windows.width, tile = place.column / width;
+  gint width = windows_in_tile (scan, place).width, tile = place.column / width;
 
   while (tile > 0 && due[tile - 1])
     tile--;
@@ -64,9 +54,9 @@ det_count_due_before (const DetScan *scan, const DetHit *hit)
 }
 
 static guint64
-due_bits_from (const DetScan *scan, Place place, gint n_columns)
+due_bits_from (const DetScan *scan, DetWindowPlace place, gint n_columns)
 {
-  gint width = place.grid->windows.width;
+  gint width = windows_in_tile (scan, place).width;
   const guint8 *due = row_of_tiles (scan, place) + place.column / width;
   guint64 bits = 0;
 
@@ -83,21 +73,21 @@ void
 det_keep_due_windows (
     const DetScan *scan, const DetPatch *windows, guint64 *rows)
 {
-  Place place = place_of_corner (scan, windows);
+  DetWindowPlace place = place_of_corner (scan, windows);
   guint64 bits = 0;
 
   for (gint i = 0; i < windows->rows; i++, place.row++) {
-    if (i == 0 || place.row % place.grid->windows.height == 0)
+    if (i == 0 || place.row % windows_in_tile (scan, place).height == 0)
       bits = due_bits_from (scan, place, windows->columns);
     rows[i] &= bits;
   }
 }
 
 static DetCellSpan
-due_span_from (const DetScan *scan, Place place, gint n_columns)
+due_span_from (const DetScan *scan, DetWindowPlace place, gint n_columns)
 {
   const guint8 *due = row_of_tiles (scan, place);
-  gint width = place.grid->windows.width;
+  gint width = windows_in_tile (scan, place).width;
   gint first = place.column / width,
        last = (place.column + n_columns - 1) / width;
 
@@ -115,7 +105,7 @@ void
 det_find_due_columns (
     const DetScan *scan, const DetPatch *windows, DetCellSpan *rows)
 {
-  Place place = place_of_corner (scan, windows);
+  DetWindowPlace place = place_of_corner (scan, windows);
 
   for (gint i = 0; i < windows->rows; i++, place.row++)
     rows[i] = due_span_from (scan, place, windows->columns);

@@ -264,13 +264,11 @@ det_gate_enter (DetGate *self, DetGateVisit *visit, DetFrame *frame,
 static KeptHit
 place_hit (const DetLook *look, const DetPlan *plan, const DetHit *hit)
 {
-  gint index = (gint) det_plan_find_patch (plan, hit);
-  const DetPatch *patch = &g_array_index (plan->patches, DetPatch, index);
-  const DetWatchedGrid *grid = &look->grids[index];
-  gint tile = det_watched_tile (grid, (hit->x - patch->x) / patch->step_x,
-      (hit->y - patch->y) / patch->step_y);
+  DetWindowPlace place = det_plan_find_window (plan, hit);
+  const DetWatchedGrid *grid = &look->grids[place.patch];
 
-  return (KeptHit){ *hit, index, tile - grid->first_tile };
+  return (KeptHit){ *hit, place.patch,
+    det_watched_tile (grid, place.column, place.row) - grid->first_tile };
 }
 
 static gboolean

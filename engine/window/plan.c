@@ -49,8 +49,8 @@ grid_holds (gint offset, gint step, gint count)
   return offset >= 0 && offset < step * count && offset % step == 0;
 }
 
-guint
-det_plan_find_patch (const DetPlan *plan, const DetHit *hit)
+DetWindowPlace
+det_plan_find_window (const DetPlan *plan, const DetHit *hit)
 {
   const DetPatch *patches = (const DetPatch *) plan->patches->data;
   guint i = 0, end = plan->patches->len;
@@ -67,7 +67,9 @@ det_plan_find_patch (const DetPlan *plan, const DetHit *hit)
              hit->x - patches[i].x, patches[i].step_x, patches[i].columns) ||
       !grid_holds (hit->y - patches[i].y, patches[i].step_y, patches[i].rows))
     i++;
-  return i;
+  return (DetWindowPlace){ (gint) i,
+    (hit->x - patches[i].x) / patches[i].step_x,
+    (hit->y - patches[i].y) / patches[i].step_y };
 }
 
 DetBox

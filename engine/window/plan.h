@@ -21,8 +21,13 @@ gboolean det_plan_build (DetPlan *plan, const DetWindowModel *model,
 
 guint64 det_plan_count_windows (const DetPlan *plan);
 
-/* The number of the patch that has the window of @hit. */
-guint det_plan_find_patch (const DetPlan *plan, const DetHit *hit);
+/* Where a window is in a plan. */
+typedef struct {
+  gint patch, column, row;
+} DetWindowPlace;
+
+/* The plan has the window of @hit. */
+DetWindowPlace det_plan_find_window (const DetPlan *plan, const DetHit *hit);
 
 /* The box that users see for a @window in the plan's base: fitted to the
  * object, in frame pixels, and not yet clipped. */
